@@ -1,0 +1,59 @@
+"""The array type, and the checks that turn a bad argument into advice."""
+
+import math
+from numbers import Integral, Real
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+
+# Interpolation and noise overshoot 0..1 a little; an image in 0..255 does so by far more.
+LOWEST_PIXEL, HIGHEST_PIXEL = -1.0, 2.0
+
+
+def as_images(images: ArrayLike, name: str = "images") -> Array:
+    """Return one image (height, width) or a stack (n, height, width) as floats in 0..1."""
+    try:
+        array = np.asarray(images)
+    except ValueError:
+        raise ValueError(f"{name} differ in size; crop or align them to one size") from None
+    if array.size == 0:
+        raise ValueError(f"{name} is empty (shape {array.shape}); pass at least one face")
+    if array.ndim not in (2, 3):
+        raise ValueError(
+            f"{name} has shape {array.shape}; pass a grey image (height, width) "
+            "or a stack (n, height, width)"
+        )
+    if array.dtype.kind == "u":
+        return array / float(np.iinfo(array.dtype).max)
+    if array.dtype.kind not in "fib":
+        raise ValueError(f"{name} has type {array.dtype}; pass floats in 0..1")
+    low, high = float(array.min()), float(array.max())
+    if not (math.isfinite(low) and math.isfinite(high)):
+        raise ValueError(f"{name} holds NaN or infinity; replace those pixels with finite values")
+    if low < LOWEST_PIXEL or high > HIGHEST_PIXEL:
+        raise ValueError(
+            f"{name} runs from {low:g} to {high:g}, but images are floats in 0..1; "
+            "divide by 255, or pass them as uint8"
+        )
+    return array.astype(np.float64, copy=False)
+
+
+def require_number(name: str, value: object, *, positive: bool = False) -> None:
+    """Refuse anything but a finite number that is at least 0 (above 0 if `positive`)."""
+    if not isinstance(value, Real) or not 0 <= float(value) < math.inf or (positive and value == 0):
+        bound = "above 0" if positive else "of at least 0"
+        raise ValueError(f"{name} is {value!r}; set it to a finite number {bound}")
+
+
+def require_count(name: str, value: object, *, least: int = 1) -> None:
+    """Refuse anything but a whole number of at least `least`."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} is {value!r}; set it to a whole number of at least {least}")
+
+
+def require_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
+    """Refuse a value that is not among `choices`."""
+    if value not in choices:
+        raise ValueError(f"{name} is {value!r}; choose from {', '.join(map(repr, choices))}")

@@ -1,0 +1,1 @@
+"""Face sets: one loader each, all returning a FaceSet."""

@@ -1,0 +1,9 @@
+# ruff: noqa: TID252
+from .comparison import Comparison as Comparison
+from .face_explorer import FaceExplorer as FaceExplorer
+from .neighbour_explorer import NeighbourExplorer as NeighbourExplorer
+from .patch_explorer import PatchExplorer as PatchExplorer
+from .photo_explorer import PhotoExplorer as PhotoExplorer
+from .plots import show as show
+from .procrustes_playground import ProcrustesPlayground as ProcrustesPlayground
+from .svt_playground import SVTPlayground as SVTPlayground

@@ -1,0 +1,1 @@
+"""Images: reading, alignment, degradation, patches and scores."""

@@ -1,0 +1,82 @@
+"""Put every face's eyes and mouth on the same pixels, so that a position means the same thing."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import ndimage
+
+from fhlib.checks import Array
+from fhlib.imaging.reading import to_grey
+
+# Rows 20 and 61 of an 80x80 crop, as fractions of its height.
+EYE_LEVEL, MOUTH_LEVEL = 20.5 / 80, 61.5 / 80
+
+
+def align(photo: NDArray, landmarks: ArrayLike, shape: tuple[int, int] = (80, 80)) -> Array:
+    """Crop a face to `shape` by a similarity transform: eyes level and centred, mouth on its row.
+
+    `landmarks` holds the (x, y) pixel of the eye on the image's left, the other eye and the mouth.
+    The eye-to-mouth height sets the scale, since the eyes' spacing shrinks as the head turns.
+    A colour photo gives a colour crop. Where the crop leaves the photo, its edge repeats.
+    """
+    points = check_landmarks(landmarks, photo.shape[:2])
+    eye_midpoint, across, down, face_height = _face_axes(points)
+    height, width = shape
+    step = face_height / ((MOUTH_LEVEL - EYE_LEVEL) * height)  # photo pixels per crop pixel
+    rows = (np.arange(height) - (EYE_LEVEL * height - 0.5))[:, None, None]
+    columns = (np.arange(width) - (width - 1) / 2)[None, :, None]
+    x, y = np.moveaxis(eye_midpoint + step * (rows * down + columns * across), -1, 0)
+    if photo.ndim == 2:
+        return _sample(photo, y, x, step)
+    return np.dstack([_sample(channel, y, x, step) for channel in np.moveaxis(photo, -1, 0)])
+
+
+def check_landmarks(landmarks: ArrayLike, photo_shape: tuple[int, ...]) -> Array:
+    """Return the three points as a (3, 2) array, or say why they cannot be a face in this photo."""
+    points = np.asarray(landmarks, dtype=np.float64)
+    if points.shape != (3, 2) or not np.isfinite(points).all():
+        raise ValueError("give three (x, y) landmarks: the left eye, the right eye and the mouth")
+    height, width = photo_shape
+    for name, (x, y) in zip(("left eye", "right eye", "mouth"), points, strict=True):
+        if not (-0.5 <= x <= width - 0.5 and -0.5 <= y <= height - 0.5):
+            raise ValueError(
+                f"the {name} at x={x:g}, y={y:g} is outside the photo, which is {width} wide "
+                f"and {height} high; measure on the upright photo, from its top left corner"
+            )
+    if np.linalg.norm(points[1] - points[0]) < 1:
+        raise ValueError("the two eyes are on the same pixel; mark the centre of each")
+    face_height = _face_axes(points)[-1]
+    if abs(face_height) < 1:
+        raise ValueError("the mouth is in line with the eyes; mark it below them")
+    if face_height < 0:
+        raise ValueError("the eyes are swapped: the left eye is the one on the image's left")
+    return points
+
+
+def _face_axes(points: Array) -> tuple[Array, Array, Array, float]:
+    """The eyes' midpoint, unit vectors across and down the face, and the drop to the mouth."""
+    left_eye, right_eye, mouth = points
+    across = (right_eye - left_eye) / np.linalg.norm(right_eye - left_eye)
+    down = np.array([-across[1], across[0]])
+    eye_midpoint = (left_eye + right_eye) / 2
+    return eye_midpoint, across, down, float((mouth - eye_midpoint) @ down)
+
+
+def _sample(channel: NDArray, y: Array, x: Array, step: float) -> Array:
+    """Cubic samples at (y, x), after the blur that samples `step` pixels apart need."""
+    margin = int(2 * step) + 8
+    top, left = max(int(y.min()) - margin, 0), max(int(x.min()) - margin, 0)
+    region = channel[top : int(y.max()) + margin, left : int(x.max()) + margin]
+    # Averaging blocks first keeps a 100-megapixel photo as quick as a small one.
+    block = max(int(step / 3), 1)
+    if block > 1:
+        height, width = (max(length // block, 1) for length in region.shape)
+        blocks = region[: height * block, : width * block].reshape(height, block, width, block)
+        white = np.iinfo(region.dtype).max if region.dtype.kind == "u" else 1
+        region = blocks.mean(axis=(1, 3)) / white
+    variance = max((step - 1) / 2, 0) ** 2 - (block**2 - 1) / 12  # less the blocks' own blur
+    smooth = ndimage.gaussian_filter(to_grey(region), np.sqrt(variance) / block, mode="nearest")
+    coordinates = [
+        ((position - start + 0.5) / block - 0.5).clip(0, length - 1)
+        for position, start, length in zip((y, x), (top, left), smooth.shape, strict=True)
+    ]
+    return ndimage.map_coordinates(smooth, coordinates, order=3, mode="mirror").clip(0, 1)

@@ -1,0 +1,1 @@
+"""Hallucination methods, one file each. `registry.py` names them all."""
