@@ -19,6 +19,7 @@ from .imaging.metrics import psnr as psnr
 from .imaging.metrics import ssim as ssim
 from .imaging.patches import PatchGrid as PatchGrid
 from .imaging.reading import read_image as read_image
+from .imaging.reading import read_pixels as read_pixels
 from .linalg import procrustes as procrustes
 from .linalg import sum_to_one_weights as sum_to_one_weights
 from .linalg import svt as svt
@@ -45,3 +46,4 @@ from .methods.ssr import SSR as SSR
 from .methods.svu_hog import SVUHOG as SVUHOG
 from .methods.tlcr import TLcR as TLcR
 from .methods.tlcr import TLcRRL as TLcRRL
+from .portraits import Studio as Studio

@@ -24,13 +24,20 @@ def cache_folder(name: str) -> Path:
     """A writable folder under FHLIB_CACHE or the user's cache; a temporary one if neither is."""
     root = os.environ.get("FHLIB_CACHE") or platformdirs.user_cache_dir("fhlib")
     folder = Path(root).expanduser() / name
+    if not is_writable(folder):
+        folder = _cache_for_this_process() / name
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def is_writable(folder: Path) -> bool:
+    """Whether files can be made in `folder`, which is created if need be."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
-        folder = _cache_for_this_process() / name
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder
+        return False
+    return True
 
 
 @functools.cache

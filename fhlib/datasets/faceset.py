@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fhlib.checks import Array
-from fhlib.imaging.alignment import align
+from fhlib.imaging.alignment import align, resize
 from fhlib.imaging.reading import to_grey
 from fhlib.threads import map_threads
 
@@ -29,12 +29,15 @@ class Photo:
     light: float = 0.0
 
     def face(self, shape: tuple[int, int] | None = None) -> Array:
-        """The grey face, aligned to `shape`; the whole photo if `shape` is None."""
+        """The grey face, aligned to `shape`; the whole photo if `shape` is None.
+
+        A photo with no landmarks counts as aligned already, and is only resized.
+        """
         pixels = self.read()
         if shape is None:
             return to_grey(pixels)
         if self.landmarks is None:
-            raise ValueError(f"{self.name} has no landmarks; pass load_faces a landmark table")
+            return to_grey(resize(pixels, shape))
         try:
             return to_grey(align(pixels, in_pixels(self.landmarks, pixels.shape), shape))
         except ValueError as error:
@@ -55,6 +58,8 @@ class FaceSet:
     name: str
     photos: Sequence[Photo]
     skipped: Sequence[str] = ()
+    #: The size of its faces in the frontal task; None takes the photos as they come.
+    frontal_shape: tuple[int, int] | None = (192, 168)
     _faces: dict[tuple[Photo, object], Array] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -75,6 +80,11 @@ class FaceSet:
     def yaw(self) -> Array:
         """The yaw of each photo, in degrees."""
         return np.array([photo.yaw for photo in self.photos])
+
+    @property
+    def has_landmarks(self) -> bool:
+        """Whether its faces can be aligned."""
+        return all(photo.landmarks is not None for photo in self.photos)
 
     def by_subject(self) -> dict[str, list[Photo]]:
         """Each subject's photos, in the set's order."""

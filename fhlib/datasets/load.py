@@ -1,34 +1,48 @@
-"""Load a face set by name."""
+"""Load a face set by its name or its folder."""
 
-import functools
 import os
-import re
 from pathlib import Path
 
-import numpy as np
+import platformdirs
 
-from fhlib.datasets.faceset import FaceSet, Photo
-from fhlib.datasets.landmarks import read_landmarks
+from fhlib.datasets.faceset import FaceSet
+from fhlib.datasets.feret import load_feret
+from fhlib.datasets.folder import load_folder
+from fhlib.datasets.london import load_london
 from fhlib.datasets.orl import load_orl
-from fhlib.imaging.reading import read_pixels
-from fhlib.storage import bundled
+from fhlib.datasets.yaleb import load_yaleb
+
+NAMES = ("orl", "london", "yaleb", "feret")
 
 
-def load_faces(source: str = "orl") -> FaceSet:
-    """Load "orl", or "london" or "yaleb" from the folder FHLIB_DATA."""
-    if source == "orl":
+def load_faces(
+    source: str | os.PathLike[str] = "orl", landmarks: str | os.PathLike[str] | None = None
+) -> FaceSet:
+    """Load "orl", "london", "yaleb", "feret", or a folder with a subfolder for each person.
+
+    ORL is installed with fhlib. The other named sets are subfolders of `data_folder()`.
+    `landmarks` is a table of eyes and mouths, for FERET or a folder.
+    """
+    table = None if landmarks is None else Path(landmarks).expanduser()
+    name = source.lower() if isinstance(source, str) else None
+    if name == "feret":
+        return load_feret(data_folder() / name, table)
+    if name in NAMES and table is not None:
+        raise ValueError(f"{name} needs no landmark table; leave out landmarks=")
+    if name == "orl":
         return load_orl()
-    folder = Path(os.environ["FHLIB_DATA"]) / source
-    photos = []
-    if source == "london":
-        for name, (points, yaw) in read_landmarks(bundled("data") / "london-landmarks.csv").items():
-            read = functools.partial(read_pixels, folder / name)
-            condition = "smiling" if name.startswith("smiling") else ""
-            photos.append(Photo(name, Path(name).name[:3], read, points, yaw, condition))
-    for path in sorted(folder.glob("*/*.pgm")):
-        if match := re.fullmatch(r"(yaleB\d\d)_P00A(.\d+)E(.\d+)", path.stem):
-            cosine = np.prod(np.cos(np.radians([int(match[2]), int(match[3])])))
-            light = round(float(np.degrees(np.arccos(cosine))), 6)
-            read = functools.partial(read_pixels, path)
-            photos.append(Photo(path.name, match[1], read, light=light))
-    return FaceSet(source, photos)
+    if name == "london":
+        return load_london(data_folder() / name)
+    if name == "yaleb":
+        return load_yaleb(data_folder() / name)
+    folder = Path(source).expanduser()
+    if not source or not folder.is_dir():
+        raise FileNotFoundError(
+            f"{os.fspath(source)!r} is neither a folder nor one of {', '.join(NAMES)}"
+        )
+    return load_folder(folder, table)
+
+
+def data_folder() -> Path:
+    """Where face sets live: FHLIB_DATA, or fhlib's place in your user data folder."""
+    return Path(os.environ.get("FHLIB_DATA") or platformdirs.user_data_dir("fhlib")).expanduser()

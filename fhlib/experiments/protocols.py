@@ -24,14 +24,11 @@ class Recipe:
     probe_yaw: float = 90.0
     #: No photo turned further than this stands in for a frontal one.
     frontal_yaw: float = 15.0
-    #: The frontal task's crop; None takes the photos as they come.
-    frontal_shape: Shape | None = (192, 168)
 
 
 RECIPES = {
-    "orl": Recipe(frontal_yaw=90.0, frontal_shape=None),
+    "orl": Recipe(frontal_yaw=90.0),
     "london": Recipe(n_folds=5, pose_training_photos=2),
-    "yaleb": Recipe(frontal_shape=None),
     "feret": Recipe(n_folds=10, pose_training_photos=1, pose_probes=1, probe_yaw=25, frontal_yaw=0),
 }
 FRONTAL_TRAINING_PHOTOS = 8
@@ -53,7 +50,7 @@ def pose_task(
     """
     recipe = recipe_for(faces)
     degradation = degradation or Degradation.box(4)
-    train, turned, any_pose = [], [], []
+    train, turned = [], []
     for photos in faces.by_subject().values():
         frontal = most_frontal(photos, recipe)
         if not frontal:
@@ -64,17 +61,20 @@ def pose_task(
         others.sort(key=lambda photo: abs(abs(photo.yaw) - recipe.probe_yaw))
         count = recipe.pose_probes if probes is None else probes
         turned += [(photo, target) for photo in others[:count] if abs(photo.yaw) > abs(target.yaw)]
-        # A smile stays a smile: pair each photo with the frontal one in the same condition.
-        targets = {photo.condition: photo for photo in reversed(frontal)}
-        any_pose += [(photo, targets.get(photo.condition, target)) for photo in photos]
     if not turned:
         raise ValueError(
             f"the pose task needs a frontal and a turned photo of a person, and {faces.name} has "
             "none; give a landmark table with a yaw_deg column, or use frontal_task"
         )
     tested = held_out_subjects((photo.subject for photo, _ in turned), fold, recipe.n_folds)
-    pairs = (_pairs(faces, photos, shape, degradation) for photos in (train, turned, any_pose))
-    return _split(f"{faces.name} pose, fold {fold}", tested, degradation, *pairs)
+    return _split(
+        f"{faces.name} pose, fold {fold}",
+        tested,
+        degradation,
+        _pairs(faces, train, shape, degradation),
+        _pairs(faces, turned, shape, degradation),
+        pose_pairs(faces, shape, degradation),
+    )
 
 
 def frontal_task(
@@ -92,11 +92,9 @@ def frontal_task(
     """
     recipe = recipe_for(faces)
     degradation = degradation or Degradation.gaussian(4)
-    if shape is None and any(photo.landmarks is not None for photo in faces.photos):
-        shape = recipe.frontal_shape
+    shape = shape or faces.frontal_shape
     ranked = [most_frontal(photos, recipe) for photos in faces.by_subject().values()]
     ranked = [photos for photos in ranked if photos]
-    train = [(photo, photo) for photos in ranked for photo in photos[:FRONTAL_TRAINING_PHOTOS]]
     probes = [(photos[0], photos[0]) for photos in ranked]
     if len(ranked) < 2:
         raise ValueError(f"a task needs frontal photos of two people or more; add to {faces.name}")
@@ -104,7 +102,7 @@ def frontal_task(
     groups = np.array_split(shuffled[::-1], min(FRONTAL_FOLDS, len(shuffled)))
     if fold not in range(len(groups)):
         raise ValueError(f"fold is {fold}; choose one from 0 to {len(groups) - 1}")
-    pairs = (_pairs(faces, photos, shape, degradation) for photos in (train, probes))
+    pairs = frontal_pairs(faces, shape, degradation), _pairs(faces, probes, shape, degradation)
     return _split(f"{faces.name} frontal, fold {fold}", list(groups[fold]), degradation, *pairs)
 
 
@@ -115,6 +113,24 @@ def folds(protocol: Callable[..., Task], faces: FaceSet, **options: Any) -> list
     n_folds = FRONTAL_FOLDS if first.pose_pairs is None else recipe_for(faces).n_folds
     n_folds = min(n_folds, len({*spare, *first.test_subjects}))
     return [first, *(protocol(faces, fold, **options) for fold in range(1, n_folds))]
+
+
+def frontal_pairs(faces: FaceSet, shape: Shape | None, degradation: Degradation) -> Pairs:
+    """Every subject's most frontal photos, up to 8, each in LR and HR."""
+    ranked = (most_frontal(photos, recipe_for(faces)) for photos in faces.by_subject().values())
+    photos = [(photo, photo) for best in ranked for photo in best[:FRONTAL_TRAINING_PHOTOS]]
+    return _pairs(faces, photos, shape, degradation)
+
+
+def pose_pairs(faces: FaceSet, shape: Shape, degradation: Degradation) -> Pairs:
+    """Every photo in LR, with its subject's most frontal photo in HR."""
+    pairs = []
+    for photos in faces.by_subject().values():
+        if frontal := most_frontal(photos, recipe_for(faces)):
+            # A smile stays a smile: prefer the frontal photo in the same condition.
+            targets = {photo.condition: photo for photo in reversed(frontal)}
+            pairs += [(photo, targets.get(photo.condition, frontal[0])) for photo in photos]
+    return _pairs(faces, pairs, shape, degradation)
 
 
 def recipe_for(faces: FaceSet) -> Recipe:
@@ -133,6 +149,10 @@ def most_frontal(photos: list[Photo], recipe: Recipe) -> list[Photo]:
 def _pairs(
     faces: FaceSet, photos: list[tuple[Photo, Photo]], shape: Shape | None, degradation: Degradation
 ) -> Pairs:
+    if not photos:
+        raise ValueError(
+            f"{faces.name} has no frontal photo; add some, or check its yaw_deg column"
+        )
     inputs, targets = zip(*photos, strict=True)
     sharp, hr = faces.faces(shape, inputs), faces.faces(shape, targets)
     height, width = (length - length % degradation.scale for length in hr.shape[1:])
@@ -150,7 +170,7 @@ def _split(
     degradation: Degradation,
     train: Pairs,
     probes: Pairs,
-    pose_pairs: Pairs | None = None,
+    any_pose: Pairs | None = None,
 ) -> Task:
     others = set(train.subjects) - set(tested)
     return Task(
@@ -159,5 +179,5 @@ def _split(
         probes.only(tested),
         degradation,
         probes.only(others),
-        None if pose_pairs is None else pose_pairs.only(others),
+        None if any_pose is None else any_pose.only(others),
     )

@@ -1,10 +1,10 @@
 """Put every face's eyes and mouth on the same pixels, so that a position means the same thing."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import Array, as_imagesLike, NDArray
 from scipy import ndimage
 
-from fhlib.checks import Array
+from fhlib.checks import Array, as_images
 from fhlib.imaging.reading import to_grey
 
 # Rows 20 and 61 of an 80x80 crop, as fractions of its height.
@@ -18,16 +18,36 @@ def align(photo: NDArray, landmarks: ArrayLike, shape: tuple[int, int] = (80, 80
     The eye-to-mouth height sets the scale, since the eyes' spacing shrinks as the head turns.
     A colour photo gives a colour crop. Where the crop leaves the photo, its edge repeats.
     """
+    if photo.ndim < 2 or photo.shape[2:] not in ((), (3,)):
+        raise ValueError(
+            f"photo has shape {photo.shape}; pass (height, width) or (height, width, 3)"
+        )
+    if photo.dtype.kind != "u":
+        as_images(photo, "photo")
     points = check_landmarks(landmarks, photo.shape[:2])
-    eye_midpoint, across, down, face_height = _face_axes(points)
+    eye_midpoint, across, down, _ = _face_axes(points)
     height, width = shape
-    step = face_height / ((MOUTH_LEVEL - EYE_LEVEL) * height)  # photo pixels per crop pixel
+    step = crop_height(points) / height  # photo pixels per crop pixel
     rows = (np.arange(height) - (EYE_LEVEL * height - 0.5))[:, None, None]
     columns = (np.arange(width) - (width - 1) / 2)[None, :, None]
     x, y = np.moveaxis(eye_midpoint + step * (rows * down + columns * across), -1, 0)
-    if photo.ndim == 2:
-        return _sample(photo, y, x, step)
-    return np.dstack([_sample(channel, y, x, step) for channel in np.moveaxis(photo, -1, 0)])
+    return _sample(photo, y, x, step)
+
+
+def resize(photo: NDArray, shape: tuple[int, int]) -> Array:
+    """The largest central part of a photo that has the proportions of `shape`, at that size."""
+    step = min(photo.shape[0] / shape[0], photo.shape[1] / shape[1])
+    rows, columns = (
+        (old - 1) / 2 + step * (np.arange(new) - (new - 1) / 2)
+        for old, new in zip(photo.shape[:2], shape, strict=True)
+    )
+    y, x = np.meshgrid(rows, columns, indexing="ij")
+    return _sample(photo, y, x, step)
+
+
+def crop_height(points: Array) -> float:
+    """How many of the photo's own pixels the height of its aligned crop spans."""
+    return _face_axes(points)[-1] / (MOUTH_LEVEL - EYE_LEVEL)
 
 
 def check_landmarks(landmarks: ArrayLike, photo_shape: tuple[int, ...]) -> Array:
@@ -61,11 +81,13 @@ def _face_axes(points: Array) -> tuple[Array, Array, Array, float]:
     return eye_midpoint, across, down, float((mouth - eye_midpoint) @ down)
 
 
-def _sample(channel: NDArray, y: Array, x: Array, step: float) -> Array:
+def _sample(photo: NDArray, y: Array, x: Array, step: float) -> Array:
     """Cubic samples at (y, x), after the blur that samples `step` pixels apart need."""
+    if photo.ndim == 3:
+        return np.dstack([_sample(channel, y, x, step) for channel in np.moveaxis(photo, -1, 0)])
     margin = int(2 * step) + 8
     top, left = max(int(y.min()) - margin, 0), max(int(x.min()) - margin, 0)
-    region = channel[top : int(y.max()) + margin, left : int(x.max()) + margin]
+    region = photo[top : int(y.max()) + margin, left : int(x.max()) + margin]
     # Averaging blocks first keeps a 100-megapixel photo as quick as a small one.
     block = max(int(step / 3), 1)
     if block > 1:

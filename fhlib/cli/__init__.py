@@ -1,0 +1,26 @@
+"""The `fhlib` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from fhlib.classroom import commands as classroom
+from fhlib.cli import hallucinate, lab
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command. A user's mistake ends in one line, not a traceback."""
+    parser = argparse.ArgumentParser(prog="fhlib", description="Learn and use face hallucination.")
+    parser.add_argument("--version", action="version", version=f"fhlib {version('fhlib')}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (lab, hallucinate, classroom):
+        module.add_commands(commands)
+    args = parser.parse_args(argv)
+    try:
+        return args.run(args)
+    except (ValueError, OSError, ImportError) as error:
+        print(f"fhlib: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
