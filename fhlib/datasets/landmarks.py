@@ -32,7 +32,7 @@ class Mark:
 
 
 def read_landmarks(path: str | os.PathLike[str]) -> list[Mark]:
-    """The rows of a table with the columns file, left_eye_x, ..., mouth_y and, if known, yaw_deg."""
+    """The rows of a table with columns file, left_eye_x, ..., mouth_y and, if known, yaw_deg."""
     path = Path(path).expanduser()
     try:
         rows = _rows(path)
@@ -50,7 +50,7 @@ def read_landmarks(path: str | os.PathLike[str]) -> list[Mark]:
 
 
 def match_marks(marks: Iterable[Mark], photos: Iterable[Path]) -> dict[Path, Mark]:
-    """Each photo's row: the one whose file is the end of its path, or holds all of it that counts.
+    """Each photo's row: the one whose file column ends as the photo's path does.
 
     So `ann/1.jpg`, `photos/ann/1.jpg` and `C:\\photos\\ann\\1.JPG` all name the same photo.
     """

@@ -1,7 +1,7 @@
 """Put every face's eyes and mouth on the same pixels, so that a position means the same thing."""
 
 import numpy as np
-from numpy.typing import Array, as_imagesLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
 from fhlib.checks import Array, as_images
