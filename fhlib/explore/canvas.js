@@ -1,0 +1,54 @@
+// Shows the panels that Python drew, and reports clicks on its pictures.
+
+function element(className, parent) {
+  const div = document.createElement("div");
+  div.className = className;
+  parent?.append(div);
+  return div;
+}
+
+function render({ model, el }) {
+  const root = element("fh-canvas", el);
+  const message = element("fh-message", root);
+  const panels = element("fh-panels", root);
+  element("fh-busy", root).textContent = "working…";
+  message.setAttribute("role", "alert");
+  let latest = 0;
+
+  async function showPanels() {
+    const frame = ++latest;
+    const rows = model.get("rows").map((html) => {
+      const row = element("fh-row");
+      row.innerHTML = html.join("");
+      return row;
+    });
+    // Swapping only when every image is decoded leaves no blank frame in between.
+    const images = rows.flatMap((row) => [...row.querySelectorAll("img")]);
+    await Promise.allSettled(images.map((image) => image.decode()));
+    if (frame === latest) panels.replaceChildren(...rows);
+  }
+
+  function showStatus() {
+    message.textContent = model.get("message");
+    root.classList.toggle("fh-stale", Boolean(model.get("message")));
+    root.setAttribute("aria-busy", model.get("busy"));
+  }
+
+  panels.addEventListener("pointerdown", (event) => {
+    const picture = event.target.closest(".fh-click");
+    if (!picture || event.button !== 0) return;
+    const toPixels = picture.querySelector("svg").getScreenCTM().inverse();
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(toPixels);
+    const place = (node) => [...node.parentNode.children].indexOf(node);
+    const figure = picture.closest("figure");
+    model.send({ row: place(figure.parentNode), column: place(figure), x, y });
+  });
+
+  model.on("change:rows", showPanels);
+  model.on("change:message", showStatus);
+  model.on("change:busy", showStatus);
+  showPanels();
+  showStatus();
+}
+
+export default { render };
