@@ -2,6 +2,7 @@
 
 import functools
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -13,11 +14,14 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _cores = functools.cache(joblib.cpu_count)
+_this_thread = threading.local()
 _libraries = functools.cache(ThreadpoolController)
 
 
 def thread_count() -> int:
     """All the cores, or OMP_NUM_THREADS: joblib and Dask set it to each worker's share."""
+    if hasattr(_this_thread, "is_worker"):
+        return 1  # the cores are shared out already
     share = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(int(share), _cores())) if share.isdecimal() else _cores()
 
@@ -28,5 +32,6 @@ def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> li
     threads = min(thread_count(), len(items))
     if threads <= 1:
         return [function(item) for item in items]
-    with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
+    pool = ThreadPoolExecutor(threads, initializer=lambda: setattr(_this_thread, "is_worker", True))
+    with _libraries().limit(limits=1, user_api="blas"), pool:
         return list(pool.map(function, items))

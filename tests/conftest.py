@@ -3,8 +3,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import fhlib
+from fhlib.datasets.faceset import in_pixels
+from fhlib.datasets.landmarks import POINTS
 
 
 def real_faces(name):
@@ -44,3 +47,19 @@ def frontal(orl):
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+@pytest.fixture
+def people(orl, tmp_path):
+    """A user's folder: four people, three PNG photos each, and a landmarks.csv in pixels."""
+    folder, rows = tmp_path / "my faces", [f"file,{','.join(POINTS)},yaw_deg"]
+    for person, photos in zip(
+        ("ann", "bob", "cy d", "zoë"), orl.by_subject().values(), strict=False
+    ):
+        (folder / person).mkdir(parents=True)
+        for number, photo in enumerate(photos[:3]):
+            Image.fromarray(photo.read()).save(folder / person / f"{number}.png")
+            values = [*in_pixels(photo.landmarks, (112, 92)).ravel(), photo.yaw]
+            rows.append(",".join([f"{person}/{number}.png", *map(str, values)]))
+    (folder / "landmarks.csv").write_text("\n".join(rows), encoding="utf-8")
+    return folder

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
+from bs4 import UnicodeDammit
 
 from fhlib.checks import Array
 
@@ -88,8 +88,7 @@ def _rows(path: Path) -> dict[int, Row]:
     """The cells under the header, by line number. Titles, comments and empty rows are not data."""
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"it is over {MAX_BYTES // 10**6} MB; split it")
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = str(charset_normalizer.from_path(path, cp_isolation=encodings, threshold=1).best())
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
     for delimiter in ",;\t|":
         lines = io.StringIO(text, newline=None)
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

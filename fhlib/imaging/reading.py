@@ -14,6 +14,8 @@ from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 from fhlib.checks import Array
 
 pillow_heif.register_heif_opener()
+# Pillow warns from 89 megapixels, which phones exceed; read_pixels has its own limit.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 MAX_PIXELS = 160_000_000
 # Pillow can open more, but only these hold photos (EPS, for one, would start Ghostscript).
@@ -44,7 +46,9 @@ def read_pixels(source: str | os.PathLike[str] | BinaryIO, name: str | None = No
     if isinstance(source, str | os.PathLike):
         source = Path(source).expanduser()
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(source, formats=FORMATS) as image:
+        # Given a name instead of an open file, Pillow scrambles a rotated, uncompressed TIFF.
+        file = source.open("rb") if isinstance(source, Path) else source
+        with file, Image.open(file, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             ImageOps.exif_transpose(image, in_place=True)

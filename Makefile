@@ -1,0 +1,31 @@
+PYTHON ?= python3
+# Optional extras to install too, such as: make results EXTRAS=test,deep
+EXTRAS ?= test
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/installed-$(EXTRAS)
+
+.PHONY: lab test notebooks bench results setup
+
+lab: setup
+	$(BIN)/fhlib lab course $(ARGS)
+
+test: setup
+	$(BIN)/python -m pytest $(ARGS)
+
+notebooks: setup
+	$(BIN)/python -m tools.refresh_notebooks $(ARGS)
+
+bench: setup
+	$(BIN)/python -m benchmarks $(ARGS)
+
+results: setup
+	$(BIN)/python -m tools.make_results $(ARGS)
+
+setup: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fhlib needs Python 3.11 or newer: run make PYTHON=/path/to/python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable '.[$(EXTRAS)]'
+	touch $@

@@ -1,0 +1,36 @@
+"""The disk cache of compiled loops, on a copy of the package that the test may edit."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import fhlib
+
+KERNEL = (
+    "from fhlib.compiled import kernel\n{imports}\n@kernel()\ndef {name}():\n    return {value}\n"
+)
+
+
+def test_a_kernel_compiles_once_and_again_after_an_edit_in_another_file(tmp_path):
+    package = tmp_path / "fhlib"
+    shutil.copytree(Path(fhlib.__file__).parent, package)
+    imports = "from fhlib.inner import inner"
+    (package / "outer.py").write_text(KERNEL.format(imports=imports, name="outer", value="inner()"))
+
+    def run_with(value):
+        (package / "inner.py").write_text(KERNEL.format(imports="", name="inner", value=value))
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", "from fhlib.outer import outer; print(outer())"],
+            cwd=tmp_path,
+            env={**os.environ, "FHLIB_CACHE": str(tmp_path / "cache")},
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        return done.stdout.strip(), "Compiling" in done.stderr
+
+    assert run_with(1) == ("1", True)
+    assert run_with(1) == ("1", False)
+    assert run_with(2) == ("2", True)
