@@ -1,0 +1,186 @@
+"""Does a hallucinated face still show who it is? Gao's recognition experiment (section 4.4)."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.validation import check_is_fitted
+
+from fhlib.checks import Array, require_count, require_number
+from fhlib.datasets.faceset import FaceSet, Photo
+from fhlib.experiments.evaluation import Methods, named
+from fhlib.experiments.jobs import Result, run_jobs
+from fhlib.experiments.protocols import most_frontal, pose_pairs, recipe_for
+from fhlib.experiments.task import Pairs, held_out_subjects
+from fhlib.imaging.degradation import Degradation
+from fhlib.methods.base import Hallucinator
+from fhlib.methods.sparse_coding import basis_pursuit
+
+HR_SIZE = 80
+SHAPE = HR_SIZE, HR_SIZE
+GALLERY_PHOTOS = 2
+
+
+class SRC(ClassifierMixin, BaseEstimator):
+    """The sparse representation classifier (Wright et al., 2009).
+
+    With unit-norm gallery faces as the columns of D and a unit-norm probe y, it finds the x of
+    least |x|_1 with |y - Dx| <= tolerance, and names the person whose own entries of x leave the
+    smallest residual. A face has far more pixels than a gallery has photos, so most probes lie
+    further than `tolerance` from every Dx. Our reading applies it to y's part in the span of D.
+    """
+
+    def __init__(self, tolerance: float = 0.05) -> None:
+        self.tolerance = tolerance
+
+    def fit(self, faces: ArrayLike, subjects: ArrayLike) -> Self:
+        """Take the gallery: a stack of faces (or a row of features each), and who is in each."""
+        require_number("tolerance", self.tolerance)
+        gallery = _unit_rows(faces)
+        self.classes_, self.person_ = np.unique(np.asarray(subjects), return_inverse=True)
+        if self.person_.shape != (len(gallery),):
+            raise ValueError(f"there are {len(gallery)} faces; give one subject for each")
+        self.basis_, coordinates = np.linalg.qr(gallery.T)
+        self.atoms_ = np.ascontiguousarray(coordinates.T)
+        return self
+
+    def coefficients(self, faces: ArrayLike) -> Array:
+        """Each probe's x: (probes, gallery photos)."""
+        return basis_pursuit(self.atoms_, self._coordinates(faces), self.tolerance**2)
+
+    def residuals(self, faces: ArrayLike) -> Array:
+        """What each person's own photos leave unexplained, in the span of D: (probes, people)."""
+        own = self.person_ == np.arange(len(self.classes_))[:, None]
+        pairs = zip(self._coordinates(faces), self.coefficients(faces), strict=True)
+        return np.array([np.linalg.norm(y - (own * x) @ self.atoms_, axis=1) for y, x in pairs])
+
+    def predict(self, faces: ArrayLike) -> NDArray:
+        """Who each face of a stack shows."""
+        check_is_fitted(self)
+        return self.classes_[self.residuals(faces).argmin(axis=1)]
+
+    def _coordinates(self, faces: ArrayLike) -> Array:
+        probes = _unit_rows(faces)
+        if probes.shape[1] != len(self.basis_):
+            raise ValueError(
+                f"the probes have {probes.shape[1]} values each and the gallery's faces "
+                f"{len(self.basis_)}; pass a stack of faces of the gallery's size"
+            )
+        return probes @ self.basis_
+
+
+def recognise(
+    methods: Methods,
+    faces: FaceSet,
+    *,
+    sizes: Sequence[int] = (40, 20),
+    n_folds: int | None = None,
+    probes: int = 1,
+    unseen_gallery: bool = False,
+    classifier: BaseEstimator | None = None,
+    cache: bool = True,
+) -> pd.DataFrame:
+    """Hallucinate each person's most turned photos from `sizes` to 80x80, and identify them.
+
+    The gallery is each person's two most frontal photos; no probe is among them. It is also the
+    training set, less the probe's subject. `n_folds` leaves out a fold of subjects at a time
+    instead, for methods that are slow to train. `classifier` is `SRC()`, or any of scikit-learn's.
+
+    So a result is built from the gallery photos of the wrong people, which counts against any
+    method that leans on its training set. With `unseen_gallery`, each fold's probes are
+    compared only with that fold's people, whom the method has never seen.
+
+    There is a row per method, size and probe; rank1 is 100 if `predicted` is right, else 0.
+    """
+    if n_folds is not None or unseen_gallery:
+        require_count("n_folds", n_folds, least=2)
+    gallery_photos, probe_photos = gallery_and_probes(faces, probes)
+    people = list(dict.fromkeys(photo.subject for photo in probe_photos))
+    count = min(n_folds or len(people), len(people))
+    groups = [held_out_subjects(people, fold, count) for fold in range(count)]
+    classifier = SRC() if classifier is None else classifier
+    pairs, jobs, tables = named(methods), [], []
+    for size in dict.fromkeys(np.atleast_1d(sizes).tolist()):
+        require_count("size", size)
+        if HR_SIZE % size:
+            raise ValueError(f"size is {size}; choose one that divides {HR_SIZE}, such as 40 or 20")
+        degradation = Degradation.box(HR_SIZE // size)
+        gallery, tests = (
+            _pairs(faces, each, degradation) for each in (gallery_photos, probe_photos)
+        )
+        if unseen_gallery:
+            judges = [_enrol(classifier, gallery.only(group)) for group in groups]
+        else:
+            judges = [_enrol(classifier, gallery)] * count
+        for name, method in pairs:
+            sees_poses = getattr(method, "trains_on_pose_pairs", False)
+            train = pose_pairs(faces, SHAPE, degradation) if sees_poses else gallery
+            for group, judge in zip(groups, judges, strict=True):
+                index = np.flatnonzero(np.isin(tests.subjects, group))
+                others = ~np.isin(train.subjects, group)
+                data = degradation, train.lr, train.hr, others, tests.lr[index]
+                jobs.append(partial(_identify, clone(method), judge, *data))
+                who = {"face": index, "subject": tests.subjects[index], "yaw": tests.yaw[index]}
+                what = {"method": name, "size": size, "task": f"{faces.name} recognition"}
+                tables.append(pd.DataFrame({**what, **who, "pose_pairs": sees_poses}))
+    for rows, result in zip(tables, run_jobs(jobs, cache=cache), strict=True):
+        rows["predicted"] = result.get("predicted", "")
+        rows["rank1"] = np.nan if "note" in result else 100.0 * (rows.predicted == rows.subject)
+        rows["note"] = str(result.get("note", ""))
+    table = pd.concat(tables, ignore_index=True)
+    table.attrs["by"] = ["size"]
+    return table
+
+
+def gallery_and_probes(faces: FaceSet, probes: int = 1) -> tuple[list[Photo], list[Photo]]:
+    """Each person's two most frontal photos, and `probes` of their others, most turned first."""
+    require_count("probes", probes)
+    recipe, gallery, turned = recipe_for(faces), [], []
+    for photos in faces.by_subject().values():
+        if frontal := most_frontal(photos, recipe)[: min(GALLERY_PHOTOS, max(len(photos) - 1, 1))]:
+            others = [p for p in photos if p not in frontal and p.condition == frontal[0].condition]
+            others.sort(key=lambda photo: abs(abs(photo.yaw) - recipe.probe_yaw))
+            gallery += frontal
+            turned += [photo for photo in others[:probes] if abs(photo.yaw) > abs(frontal[0].yaw)]
+    if len({photo.subject for photo in turned}) < 2:
+        raise ValueError(
+            f"recognition needs frontal and turned photos of two people or more, and {faces.name} "
+            "lacks them; give a landmark table with a yaw_deg column"
+        )
+    return gallery, turned
+
+
+def _pairs(faces: FaceSet, photos: list[Photo], degradation: Degradation) -> Pairs:
+    hr, chosen = faces.faces(SHAPE, photos), replace(faces, photos=photos)
+    return Pairs(degradation(hr), hr, chosen.subjects, chosen.yaw)
+
+
+def _enrol(classifier: BaseEstimator, gallery: Pairs) -> BaseEstimator:
+    return clone(classifier).fit(gallery.hr.reshape(len(gallery), -1), gallery.subjects)
+
+
+def _identify(
+    method: Hallucinator,
+    judge: BaseEstimator,
+    degradation: Degradation,
+    lr: Array,
+    hr: Array,
+    others: NDArray[np.bool_],
+    probes: Array,
+) -> Result:
+    faces = clone(method).fit(lr[others], hr[others], degradation=degradation).predict(probes)
+    return {"predicted": np.asarray(judge.predict(faces.reshape(len(faces), -1)), dtype=str)}
+
+
+def _unit_rows(faces: ArrayLike) -> Array:
+    rows = np.asarray(faces, dtype=np.float64)
+    if rows.ndim < 2 or not rows.size or not np.isfinite(rows).all():
+        raise ValueError("pass a stack of one face or more, with finite values")
+    rows = rows.reshape(len(rows), -1)
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    return rows / np.where(lengths > 0, lengths, 1)
