@@ -5,6 +5,7 @@ from fhlib.methods.controls import Bicubic, Blend, MeanFace
 from fhlib.methods.lcr import LSR, LcR
 from fhlib.methods.n2sopr import N2SOPR
 from fhlib.methods.sr import SR
+from fhlib.methods.srcnn import SRCNN
 from fhlib.methods.ssr import SSR
 
 METHODS: dict[str, type[Hallucinator]] = {
@@ -15,5 +16,6 @@ METHODS: dict[str, type[Hallucinator]] = {
     "sr": SR,
     "lcr": LcR,
     "ssr": SSR,
+    "srcnn": SRCNN,
     "n2sopr": N2SOPR,
 }
