@@ -53,7 +53,8 @@ def run_jobs(jobs: Sequence[Job], *, cache: bool = True) -> list[Result]:
 
 def _finished(jobs: dict[str, Job]) -> Iterator[tuple[str, Result]]:
     waiting, start = dict(jobs), time.perf_counter()
-    configured = joblib.parallel.get_active_backend()[1] is not None
+    backend, n_jobs = joblib.parallel.get_active_backend()
+    configured = n_jobs is not None or not isinstance(backend, joblib.parallel.LokyBackend)
     workers = min(thread_count(), MOST_WORKERS)
     while waiting and not configured:
         spent, done = time.perf_counter() - start, len(jobs) - len(waiting)

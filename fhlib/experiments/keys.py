@@ -50,7 +50,7 @@ class Keys:
             return repr(value)
         if type(value) is np.ndarray and not value.dtype.hasobject:
             if id(value) not in self._arrays:
-                content = hashlib.sha256(np.ascontiguousarray(value).reshape(-1).view(np.uint8))
+                content = hashlib.sha256(np.ascontiguousarray(value).reshape(-1).view("u1").data)
                 self._arrays[id(value)] = value, f"{value.dtype}{value.shape}{content.hexdigest()}"
             return self._arrays[id(value)][1]
         if isinstance(value, type | FunctionType | ModuleType):

@@ -41,8 +41,8 @@ def sweep(
 
     A sweep describes the test subjects. To choose a setting, use `tune`, which never sees them.
     """
-    conditions = {"training_size": training_size, "noise": noise}
-    conditions = {name: values for name, values in conditions.items() if values is not None}
+    given = {"training_size": training_size, "noise": noise}
+    conditions = {name: values for name, values in given.items() if values is not None}
     variants = [
         (condition, _task_under(task, **condition))
         for task in listed(tasks)
