@@ -44,17 +44,19 @@ def basis_pursuit(atoms: ArrayLike, target: ArrayLike, eps: float) -> Array:
         budgets -= np.sum((targets - targets @ basis @ basis.T) ** 2, axis=1)
         targets = targets @ basis
     columns, targets = np.array(columns, order="C"), np.array(targets, order="C")
-    weights = map_threads(lambda i: homotopy(columns, targets[i], budgets[i]), range(len(targets)))
+    problems = zip(targets, budgets, strict=True)
+    weights = map_threads(lambda problem: homotopy(columns, *problem, 0.0), problems)
     return np.reshape(weights, (*target.shape[:-1], len(atoms)))
 
 
 @kernel()
-def homotopy(columns: Array, target: Array, eps: float) -> Array:
+def homotopy(columns: Array, target: Array, eps: float, least_penalty: float) -> Array:
     """`basis_pursuit` without its checks, for atoms that are the columns of a (k, N) matrix.
 
     The minimiser of |residual|^2 / 2 + penalty |w|_1 is piecewise linear in the penalty (Osborne
     et al., 2000). Follow it down from w = 0, kink by kink, until |residual|^2 has fallen to eps.
     Every atom in use has a correlation of +-penalty with the residual, and no other has more.
+    The path also ends at `least_penalty`, so with eps = 0 this solves the lasso.
     """
     k, n_atoms = columns.shape
     room = min(k, n_atoms) + 1
@@ -67,7 +69,7 @@ def homotopy(columns: Array, target: Array, eps: float) -> Array:
     penalty = 0.0
     for correlation in correlations:
         penalty = max(penalty, abs(correlation))
-    path_end, n = PATH_END * penalty, 0
+    path_end, n = least_penalty + PATH_END * penalty, 0
 
     for _ in range(100 * room + n_atoms):
         excess = dot(residual, residual) - eps
@@ -83,10 +85,10 @@ def homotopy(columns: Array, target: Array, eps: float) -> Array:
         add_rows(slopes, 1.0, fit_direction, columns)
 
         # Go to the nearest event: the tolerance is met, an atom joins, or a weight reaches 0.
-        step, joiner, sign, leaver = penalty, -1, 0.0, -1
+        step, joiner, sign, leaver = penalty - least_penalty, -1, 0.0, -1
         speed = dot(fit_direction, fit_direction)
         if penalty**2 * speed > excess:
-            step = penalty - np.sqrt(penalty**2 - excess / speed)
+            step = min(step, penalty - np.sqrt(penalty**2 - excess / speed))
         for atom in range(n_atoms):
             for side in (1.0, -1.0):
                 gap, closing = penalty - side * correlations[atom], 1 - side * slopes[atom]

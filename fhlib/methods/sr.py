@@ -28,4 +28,4 @@ class SR(PositionPatchMethod):
         require_number("eps", self.eps)
         columns, patches = np.ascontiguousarray(atoms.mT), np.ascontiguousarray(patches)
         problems = zip(columns, patches, strict=True)
-        return np.array([homotopy(*problem, float(self.eps)) for problem in problems])
+        return np.array([homotopy(*problem, float(self.eps), 0.0) for problem in problems])
