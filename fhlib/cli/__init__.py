@@ -1,6 +1,7 @@
 """The `fhlib` command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -17,6 +18,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for module in (lab, hallucinate, classroom):
         module.add_commands(commands)
     args = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a name's accents
     try:
         return args.run(args)
     except (ValueError, OSError, ImportError) as error:

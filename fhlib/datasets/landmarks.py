@@ -85,7 +85,7 @@ def _parts(file: str) -> tuple[str, ...]:
 
 
 def _rows(path: Path) -> dict[int, Row]:
-    """The cells under the header, by line number. Titles, comments and empty rows are not data."""
+    """The cells under the header, by line number. A row with no number in it is not data."""
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"it is over {MAX_BYTES // 10**6} MB; split it")
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
@@ -104,7 +104,7 @@ def _rows(path: Path) -> dict[int, Row]:
                     f"line {reader.line_num} has more cells than the header; "
                     f"put quotes around any value that holds '{delimiter}'"
                 )
-            if any(row.get(name) for name in POINTS) and not _as_header(cells):
+            if re.search(r"\d", "".join(row.get(name, "") for name in POINTS)):
                 rows[reader.line_num] = row
         if not rows:
             raise ValueError("it has a header but no landmarks; add a row for each photo")
@@ -133,7 +133,8 @@ def _decimal_marks(rows: Iterable[Row]) -> set[str]:
 def _mark(row: Row, line: int, decimal_marks: set[str]) -> Mark:
     def number(column: str) -> float:
         cell = row.get(column, "")
-        text = cell.replace("\N{MINUS SIGN}", "-").strip("'° ").replace(" %", "%")
+        text = unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-").strip("'° ")
+        text = re.sub(r" (?=%|\d{3}\b)", "", text)
         if not NUMBER.fullmatch(text):
             raise ValueError(f"line {line} has {cell!r} as {column}; write a plain number")
         if COULD_BE_THOUSANDS.fullmatch(text) and decimal_marks != {text[-4]}:

@@ -72,6 +72,12 @@ def check_landmarks(landmarks: ArrayLike, photo_shape: tuple[int, ...]) -> Array
     return points
 
 
+def in_reading_order(points: Array) -> Array:
+    """Two eyes in either order and a mouth, with the eye on the image's left first."""
+    is_swapped = (points[0] != points[1]).any() and _face_axes(points)[-1] < 0
+    return points[[1, 0, 2]] if is_swapped else points
+
+
 def _face_axes(points: Array) -> tuple[Array, Array, Array, float]:
     """The eyes' midpoint, unit vectors across and down the face, and the drop to the mouth."""
     left_eye, right_eye, mouth = points

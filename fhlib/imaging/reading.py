@@ -48,7 +48,10 @@ def read_pixels(source: str | os.PathLike[str] | BinaryIO, name: str | None = No
     try:
         # Given a name instead of an open file, Pillow scrambles a rotated, uncompressed TIFF.
         file = source.open("rb") if isinstance(source, Path) else source
-        with file, Image.open(file, formats=FORMATS) as image:
+        with file:
+            if not file.read(1):
+                raise OSError(0, "the file is empty")
+            image = Image.open(file, formats=FORMATS)
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             ImageOps.exif_transpose(image, in_place=True)
@@ -56,8 +59,7 @@ def read_pixels(source: str | os.PathLike[str] | BinaryIO, name: str | None = No
     except Image.DecompressionBombError:
         cause = f"it has over {MAX_PIXELS // 10**6} megapixels; crop it around the face"
     except UnidentifiedImageError:
-        empty = isinstance(source, Path) and source.stat().st_size == 0
-        cause = "the file is empty" if empty else "it is not an image, or its header is damaged"
+        cause = "it is not an image, or its header is damaged"
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         detail = " ".join(str(error).split())
         cause = getattr(error, "strerror", None) or f"it is truncated or damaged ({detail})"

@@ -1,0 +1,33 @@
+"""A file chooser for large photos. The file travels in messages, so no notebook can store it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+
+MAX_BYTES = 400_000_000
+
+
+class Upload(anywidget.AnyWidget):
+    """Calls `on_file(name, content)` when a file has arrived; content is None past the limit."""
+
+    _esm = Path(__file__).with_name("upload.js").read_text(encoding="utf-8")
+    max_bytes = traitlets.Int(MAX_BYTES).tag(sync=True)
+    description = ""
+
+    def __init__(self, on_file: Callable[[str, bytes | None], None]) -> None:
+        super().__init__()
+        self._on_file, self._received = on_file, bytearray()
+        self.on_msg(lambda _, piece, buffers: self.receive(piece, buffers[0]))
+
+    def receive(self, piece: dict[str, Any], content: bytes) -> None:
+        """Take the piece of the file `name`, `size` bytes long, that begins at `start`."""
+        if piece["size"] > self.max_bytes:
+            self._on_file(piece["name"], None)
+            return
+        self._received[piece["start"] :] = content
+        if len(self._received) == piece["size"]:
+            whole, self._received = bytes(self._received), bytearray()
+            self._on_file(piece["name"], whole)

@@ -1,0 +1,60 @@
+"""`fhlib lab` outside the checkout, from a wheel and from a git URL."""
+
+import os
+import re
+import site
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import psutil
+import pytest
+import requests
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="POSIX paths")]
+PROJECT = Path(__file__).parent.parent
+
+
+def install(source, folder):
+    """A new environment with its own fhlib, which borrows our other packages to save time."""
+    venv.create(folder)
+    packages = Path(sysconfig.get_path("purelib", vars={"base": str(folder)}))
+    pip = [sys.executable, "-m", "pip", "--python", folder / "bin" / "python"]
+    subprocess.run([*pip, "install", "--quiet", "--no-deps", source], check=True)
+    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    (folder / "share").symlink_to(Path(sys.prefix, "share"))
+    return folder / "bin"
+
+
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_lab_serves_the_course_on_loopback_with_a_token(route, tmp_path):
+    source = f"git+{PROJECT.as_uri()}"
+    if route == "wheel":
+        build = [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, PROJECT]
+        subprocess.run(build, check=True)
+        (source,) = tmp_path.glob("*.whl")
+    programs = install(source, tmp_path / "env")
+    probe = "import fhlib; print(fhlib.__file__, len(fhlib.load_faces('orl')))"
+    found = subprocess.check_output([programs / "python", "-c", probe], cwd=tmp_path, text=True)
+    assert found.startswith(str(tmp_path))
+    assert found.split()[-1] == "398"
+
+    (tmp_path / "file").touch()  # a home folder that not even root can write to
+    env = {"PATH": os.environ["PATH"], "HOME": str(tmp_path / "file" / "home")}
+    command = [programs / "fhlib", "lab", "course", "--no-browser"]
+    with subprocess.Popen(command, cwd=tmp_path, env=env, stderr=subprocess.PIPE, text=True) as lab:
+        try:
+            pattern = r"(http://127\.0\.0\.1:\d+)/lab/tree/00_start_here\.ipynb\?token=(\w{32,})"
+            address, token = next(
+                filter(None, (re.search(pattern, x) for x in lab.stderr))
+            ).groups()
+            notebook = f"{address}/api/contents/00_start_here.ipynb"
+            assert requests.get(notebook, timeout=30).status_code == 403
+            assert requests.get(notebook, {"token": token}, timeout=30).json()["content"]["cells"]
+            sockets = psutil.Process(lab.pid).net_connections()
+            assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}
+        finally:
+            lab.terminate()
+    assert not (tmp_path / "course" / "instructor").exists()
