@@ -88,7 +88,7 @@ class ASDS(Hallucinator):
         stage = -1
         for t in range(1, self.iterations + 1):
             clock = 1000 * t // (self.iterations + 1)  # t, in the paper's run of 999 iterations
-            if clock // 150 > stage:
+            if clock // 150 > stage:  # time to adapt to the current estimate
                 stage = clock // 150
                 if t == 1 or stage in (2, 4):
                     priors = self._priors(x, settings)
@@ -101,7 +101,7 @@ class ASDS(Hallucinator):
             x, previous = shrinkage(v), x
             if clock >= 800 and t % 40 == 0 and np.mean((x - previous) ** 2) < 2e-6 * GREY**2:
                 break
-        return x
+        return x.astype(np.float64)
 
     def _priors(self, x: NDArray, settings: Settings) -> list[tuple[np.float32, NDArray, NDArray]]:
         """The weight and the sparse rows of A and of W, if the variant has them."""
@@ -109,8 +109,8 @@ class ASDS(Hallucinator):
         if settings.gamma:
             priors.append((settings.gamma, *self.dictionary_.autoregression(x.astype(np.float64))))
         if settings.eta:
-            pixels = map(np.arange, x.shape)
-            rows, columns, weights = similar_patches(np.pad(x, 2, "symmetric"), 5, *pixels, 65)
+            tops, lefts = map(np.arange, x.shape)
+            rows, columns, weights = similar_patches(np.pad(x, 2, "symmetric"), 5, tops, lefts, 65)
             priors.append((settings.eta, rows * x.shape[1] + columns, weights))
         return [
             (np.float32(rate), neighbours.astype(np.uint32), taps.astype(np.float32))

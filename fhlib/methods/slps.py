@@ -24,14 +24,14 @@ TINY = 0.01 / 255**2  # keeps a black neighbourhood from dividing by zero
 class SLPS(Hallucinator):
     """Sparse local-pixel structure (Li et al., 2014), in our reading.
 
-    We worked from its abstract and one partial port, so this cannot be called faithful.
+    It rests on the paper's abstract and on a partial port, so it cannot be called faithful.
 
     1. Take the `k` training faces nearest the input in PCA space, and warp them onto it.
     2. At each HR pixel, find sparse weights w that give the examples' values psi from their 48
        neighbours D: minimise |psi - Dw|^2 + lam |w|_1. Rescale w to suit the best-warped examples.
     3. From the bicubic enlargement, move each pixel 5% of the way to what its neighbours predict,
-       `sweeps` times. The paper holds the sampled pixels fixed, which presumes no blur; we
-       back-project after each sweep.
+       `sweeps` times. Holding the sampled pixels fixed, as we believe the paper does, presumes
+       no blur; we back-project after each sweep instead.
     """
 
     label = "SLPS (our reading)"
@@ -107,6 +107,7 @@ def local_structure(examples: Array, trust: Array, lam: float) -> sparse.csr_arr
 
 @kernel()
 def _lassos(columns: Array, targets: Array, penalty: float) -> Array:
+    """One lasso for each pixel of a row, in one call."""
     weights = np.empty((len(columns), columns.shape[2]))
     for i in range(len(columns)):
         for j, weight in enumerate(homotopy(columns[i], targets[i], 0.0, penalty)):

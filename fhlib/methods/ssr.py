@@ -45,14 +45,14 @@ class SSR(PositionPatchMethod):
         An enlarged patch is E_r X E_c', where X is a few LR pixels. With E = QR, the much smaller
         R_r X R_c' has the same inner products, so the enlarged patches are never formed.
         """
-        impulses = np.eye(length)[:, :, None]
+        impulses = np.eye(length)[:, :, None]  # images one pixel wide
         enlargement = self.degradation_.enlarge(impulses)[:, :, 0].T
         windows = []
         for start in np.asarray(starts):
             rows = enlargement[start * self.scale_ : (start + self.patch_size) * self.scale_]
             used = np.flatnonzero(rows.any(axis=0))
             window = slice(used[0], used[-1] + 1)
-            windows.append((window, np.linalg.qr(rows[:, window], mode="r")))
+            windows.append((window, np.linalg.qr(rows[:, window]).R))
         return windows
 
     def weights(self, lr: ArrayLike) -> Array:
