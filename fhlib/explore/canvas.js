@@ -15,9 +15,9 @@ function render({ model, el }) {
   message.setAttribute("role", "alert");
   let latest = 0;
 
-  async function showPanels() {
+  async function showPanels(htmlRows) {
     const frame = ++latest;
-    const rows = model.get("rows").map((html) => {
+    const rows = htmlRows.map((html) => {
       const row = element("fh-row");
       row.innerHTML = html.join("");
       return row;
@@ -28,10 +28,12 @@ function render({ model, el }) {
     if (frame === latest) panels.replaceChildren(...rows);
   }
 
-  function showStatus() {
-    message.textContent = model.get("message");
-    root.classList.toggle("fh-stale", Boolean(model.get("message")));
-    root.setAttribute("aria-busy", model.get("busy"));
+  function receive(update) {
+    root.setAttribute("aria-busy", update.busy);
+    if (!update.rows) return;
+    message.textContent = update.message;
+    root.classList.toggle("fh-stale", Boolean(update.message));
+    showPanels(update.rows);
   }
 
   panels.addEventListener("pointerdown", (event) => {
@@ -41,14 +43,12 @@ function render({ model, el }) {
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(toPixels);
     const place = (node) => [...node.parentNode.children].indexOf(node);
     const figure = picture.closest("figure");
-    model.send({ row: place(figure.parentNode), column: place(figure), x, y });
+    model.send({ kind: "click", row: place(figure.parentNode), column: place(figure), x, y });
   });
 
-  model.on("change:rows", showPanels);
-  model.on("change:message", showStatus);
-  model.on("change:busy", showStatus);
-  showPanels();
-  showStatus();
+  model.on("msg:custom", receive);
+  model.send({ kind: "open" });
+  return () => model.off("msg:custom", receive);
 }
 
 export default { render };

@@ -138,8 +138,9 @@ class Chart(Panel):
     def _ticks(self, axis: int) -> list[tuple[float, str]]:
         low, high = self.spans()[axis]
         whole = self.logy if axis else all(x.dtype.kind in "iu" for x, _ in self.points)
-        count = max(self.area[2 + axis] // (25 if axis else 45), 2)
-        ticks = MaxNLocator(count, integer=whole, steps=[1, 2, 5, 10]).tick_values(low, high)
+        count = max(self.area[2 + axis] // (20 if axis else 45), 2)
+        steps = [1, 2, 3, 4, 6, 10] if axis and self.logy else [1, 2, 5, 10]
+        ticks = MaxNLocator(count, integer=whole, steps=steps).tick_values(low, high)
         return [
             (tick, f"{10.0**tick:.3g}" if axis and self.logy else f"{round(tick, 12):zg}")
             for tick in ticks

@@ -2,6 +2,7 @@
 
 import os
 import textwrap
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -10,7 +11,6 @@ from typing import Any
 import anywidget
 import ipywidgets as widgets
 import matplotlib as mpl
-import traitlets
 from matplotlib.figure import Figure
 
 from fhlib.explore import plots
@@ -19,19 +19,21 @@ from fhlib.methods.base import MissingExtraError
 
 #: Where this variable is set, an explorer shows a still picture in place of its widget.
 STILLS_VARIABLE = "FHLIB_STILLS"
-GAP, LINE_HEIGHT = 12, 16
+#: In screen pixels. A row of this width fits JupyterLab on a 1366 x 768 screen.
+WIDTH, GAP, LINE_HEIGHT = 850, 12, 16
 
 Rows = Sequence[Sequence[Panel]]
 
 
 class Canvas(anywidget.AnyWidget):
-    """Shows rows of HTML panels, a message and a busy sign, and reports clicks on pictures."""
+    """Shows rows of HTML panels, a message and a busy sign, and reports clicks on pictures.
+
+    They travel as messages, not as widget state, so no setting of JupyterLab's can save
+    somebody's photo into the notebook.
+    """
 
     _esm = Path(__file__).with_name("canvas.js").read_text(encoding="utf-8")
     _css = Path(__file__).with_name("canvas.css").read_text(encoding="utf-8")
-    rows: Any = traitlets.List().tag(sync=True)
-    message = traitlets.Unicode().tag(sync=True)
-    busy = traitlets.Bool().tag(sync=True)
 
 
 class Explorer(ABC):
@@ -47,10 +49,12 @@ class Explorer(ABC):
     def __init__(self, controls: Mapping[str, widgets.Widget]) -> None:
         self.controls = dict(controls)
         self.rows: Rows = []
+        self.message = ""
+        self._html: list[list[str]] = []
         self.canvas = Canvas()
-        self.canvas.on_msg(self._on_click)
+        self.canvas.on_msg(self._receive)
         bar = widgets.Box(list(self.controls.values()), layout={"flex_flow": "row wrap"})
-        self.widget = widgets.VBox([bar, self.canvas])
+        self.widget = widgets.VBox([bar.add_class("fh-controls"), self.canvas])
         self._drawing = False
         for control in self.controls.values():
             if control.has_trait("value"):
@@ -66,32 +70,29 @@ class Explorer(ABC):
         """Each control's value."""
         return {name: c.value for name, c in self.controls.items() if c.has_trait("value")}
 
-    @property
-    def message(self) -> str:
-        """What went wrong with the current setting, or ""."""
-        return self.canvas.message
-
     def refresh(self, change: Callable[[], object] = lambda: None) -> None:
         """Make a change, such as a click's or a button's, and redraw once."""
         if self._drawing:  # `change` or `draw` moved a control
             return
-        self._drawing = self.canvas.busy = True
-        message, html = "", self.canvas.rows
+        self._drawing, self.message = True, ""
+        self.canvas.send({"busy": True})
         try:
-            change()
-            self.rows = self.draw()
-            html = [[panel.html() for panel in row] for row in self.rows]
+            # A warning from a callback would go to JupyterLab's log, where nobody looks.
+            with warnings.catch_warnings(record=True) as caught:
+                change()
+                rows = self.draw()
+            self.rows = [*rows, *([Text(text)] for text in {str(w.message) for w in caught})]
+            self._html = [[panel.html() for panel in row] for row in self.rows]
         except (ValueError, MissingExtraError) as error:
-            message = str(error)
+            self.message = str(error) or repr(error)
         except BaseException as error:
-            message = f"{type(error).__name__}: {error}"
+            self.message = f"{type(error).__name__}: {error}"
             raise
         finally:
             self._drawing = False
-            if message:
+            if self.message:
                 self.model = self.result = None
-            with self.canvas.hold_sync():
-                self.canvas.rows, self.canvas.message, self.canvas.busy = html, message, False
+            self._send()
 
     def click(self, x: float, y: float, panel: Panel | None = None) -> None:
         """Click at pixel (x, y) of a picture: by default, the first that takes clicks."""
@@ -105,13 +106,19 @@ class Explorer(ABC):
             f"{control.description} = {getattr(control, 'label', control.value)}"
             for control in self.controls.values()
             if control.has_trait("value") and control.description
-            if not isinstance(control, widgets.FileUpload)
         )
         note = self.message or f"A still picture: run this cell for the controls.\n{settings}"
         return _still([*self.rows, [Text(note)]])
 
-    def _on_click(self, _canvas: Canvas, click: dict[str, Any], _buffers: object) -> None:
-        self.click(click["x"], click["y"], self.rows[click["row"]][click["column"]])
+    def _send(self) -> None:
+        self.canvas.send({"rows": self._html, "message": self.message, "busy": self._drawing})
+
+    def _receive(self, _canvas: Canvas, event: dict[str, Any], _buffers: object) -> None:
+        """A view asks for the panels when it opens, and then reports clicks."""
+        if event["kind"] == "open":
+            self._send()
+        else:
+            self.click(event["x"], event["y"], self.rows[event["row"]][event["column"]])
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         text = {"text/plain": f"<{type(self).__name__}: run this cell in JupyterLab>"}

@@ -121,7 +121,7 @@ class SignedMap(Picture):
     def __post_init__(self) -> None:
         limit = self.limit or plots.largest(self.image)
         self.limits = (-limit, limit)
-        self.caption = self.caption or f"blue −, red + {limit:.2g}"
+        self.caption = self.caption or f"blue to red: ±{limit:.2g}"
 
     def pixels(self) -> NDArray[np.uint8]:
         return mpl.colormaps[plots.SIGNED_COLOURS](super().pixels(), bytes=True)[..., :3]

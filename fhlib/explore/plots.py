@@ -197,11 +197,20 @@ def plain(text: str) -> str:
 
 
 def to_png(drawing: Figure) -> bytes:
-    """The figure in 256 colours, which is under half the size of matplotlib's own PNG."""
+    """The figure in 128 greys and 128 colours: under half the size of matplotlib's own PNG."""
     full, compact = io.BytesIO(), io.BytesIO()
     drawing.savefig(full, dpi=100, facecolor="white", pil_kwargs={"compress_level": 0})
-    image = Image.open(full).convert("RGB")
-    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(compact, "PNG")
+    pixels = np.asarray(Image.open(full).convert("RGB"))
+    # The greys have their own half of the palette; sharing it would tint the faces.
+    indices, palette = pixels[..., 0] // 2, np.linspace(0, 255, 128).round().repeat(3)
+    coloured = (pixels[..., 0] != pixels[..., 1]) | (pixels[..., 0] != pixels[..., 2])
+    if coloured.any():
+        colours = Image.fromarray(pixels[coloured][None]).quantize(128, Image.Quantize.MAXCOVERAGE)
+        indices[coloured] = 128 + np.asarray(colours)[0]
+        palette = np.append(palette, colours.getpalette() or [])
+    image = Image.fromarray(indices)
+    image.putpalette(palette.astype(np.uint8).tobytes())
+    image.save(compact, "PNG")
     return compact.getvalue()
 
 
