@@ -5,6 +5,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from fhlib.checks import Array, require_choice, require_count
 from fhlib.imaging.degradation import Degradation
@@ -72,13 +73,16 @@ class ASDS(Hallucinator):
         require_count("clusters", self.clusters)
         if min(hr.shape[1:]) < SIZE:
             raise ValueError(f"hr faces have shape {hr.shape[1:]}; ASDS needs 7x7 pixels or more")
-        self.dictionary_ = Dictionary(hr, self.clusters)
+        with threadpool_limits(1):  # threads round differently, which can move a cluster
+            self.dictionary_ = Dictionary(hr, self.clusters)
 
     def _predict(self, lr: Array) -> Array:
         require_choice("variant", self.variant, VARIANTS)
         require_choice("noisy", self.noisy, (False, True))
         require_count("iterations", self.iterations)
-        return np.array(map_threads(self._restore, lr))
+        # Every iteration alternates between NumPy's BLAS and SciPy's, whose threads would fight.
+        with threadpool_limits(1):
+            return np.array(map_threads(self._restore, lr))
 
     def _restore(self, lr: Array) -> Array:
         settings = SETTINGS[self.variant, self.noisy]

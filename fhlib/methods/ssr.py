@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from fhlib.checks import Array, require_number
 from fhlib.methods.fused_lasso import fused_lasso
@@ -39,7 +39,7 @@ class SSR(PositionPatchMethod):
         self.row_windows_ = self._windows(self.lr_shape_[0], self.grid_.tops)
         self.column_windows_ = self._windows(self.lr_shape_[1], self.grid_.lefts)
 
-    def _windows(self, length: int, starts: ArrayLike) -> list[tuple[slice, Array]]:
+    def _windows(self, length: int, starts: NDArray) -> tuple[NDArray, Array]:
         """Along one axis, the LR pixels that each enlarged patch draws on, and a map from them.
 
         An enlarged patch is E_r X E_c', where X is a few LR pixels. With E = QR, the much smaller
@@ -47,38 +47,33 @@ class SSR(PositionPatchMethod):
         """
         impulses = np.eye(length)[:, :, None]  # images one pixel wide
         enlargement = self.degradation_.enlarge(impulses)[:, :, 0].T
-        windows = []
-        for start in np.asarray(starts):
-            rows = enlargement[start * self.scale_ : (start + self.patch_size) * self.scale_]
-            used = np.flatnonzero(rows.any(axis=0))
-            window = slice(used[0], used[-1] + 1)
-            windows.append((window, np.linalg.qr(rows[:, window]).R))
-        return windows
+        blocks = enlargement[
+            self.scale_ * starts[:, None] + np.arange(self.scale_ * self.patch_size)
+        ]
+        used = blocks.any(axis=1)
+        width = (length - used.argmax(axis=1) - used[:, ::-1].argmax(axis=1)).max()
+        pixels = np.minimum(used.argmax(axis=1), length - width)[:, None] + np.arange(width)
+        return pixels, np.linalg.qr(np.take_along_axis(blocks, pixels[:, None], axis=2)).R
 
     def weights(self, lr: ArrayLike) -> Array:
         """Each training face's weight in each patch of one LR face: (rows, cols, N)."""
         faces = np.dstack([self.faces_, self._checked_face(lr)])
+        (rows, row_maps), (columns, column_maps) = self.row_windows_, self.column_windows_
 
-        def solve_row(row_window: tuple[slice, Array]) -> list[Array]:
-            rows, row_map = row_window
-            strip = np.tensordot(row_map, faces[rows], 1)
-            weights = []
-            for columns, column_map in self.column_windows_:
-                patches = (column_map @ strip[:, columns]).reshape(1, -1, faces.shape[-1]).mT
-                weights.append(self._solve(patches[:, :-1], patches[:, -1])[0])
-            return weights
+        def solve_row(row: int) -> Array:
+            strip = np.tensordot(row_maps[row], faces[rows[row]], 1)
+            patches = column_maps[:, None] @ strip[:, columns].swapaxes(0, 1)
+            patches = patches.reshape(len(columns), -1, faces.shape[-1]).mT
+            return self._solve(patches[:, :-1], patches[:, -1])
 
-        return np.array(map_threads(solve_row, self.row_windows_))
+        return np.array(map_threads(solve_row, range(len(rows))))
 
     def _solve(self, atoms: Array, patches: Array) -> Array:
         require_number("lambda1", self.lambda1, positive=True)
         require_number("lambda2", self.lambda2)
-        weights = []
-        for columns, patch in zip(atoms.mT.copy(), patches.copy(), strict=True):
-            correlations = patch @ columns
-            distances = np.einsum("km,km->m", columns, columns) - 2 * correlations
-            order, peak = distances.argsort(kind="stable"), np.abs(correlations).max()
-            weights.append(
-                fused_lasso(columns, order, patch, self.lambda1 * peak, self.lambda2 * peak)
-            )
-        return np.array(weights)
+        correlations = np.einsum("pmk,pk->pm", atoms, patches)
+        distances = np.einsum("pmk,pmk->pm", atoms, atoms) - 2 * correlations  # less a constant
+        orders, peaks = distances.argsort(kind="stable"), np.abs(correlations).max(axis=1)
+        penalties = self.lambda1 * peaks, self.lambda2 * peaks
+        problems = zip(atoms.mT.copy(), orders, patches.copy(), *penalties, strict=True)
+        return np.array([fused_lasso(*problem) for problem in problems])
