@@ -170,7 +170,7 @@ class Bars(Chart):
     def spans(self) -> tuple[tuple[float, float], tuple[float, float]]:
         xs, ys = (np.concatenate(axis) for axis in zip(*self.points, strict=True))
         yspan = super().spans()[1] if self.ylim or self.logy else _span(np.append(ys, 0), 0.05)
-        return self.xlim or (xs.min() - 0.6, xs.max() + 0.6), yspan
+        return self.xlim or _span(np.append(xs - 0.6, xs + 0.6), 0), yspan
 
     def strokes(self) -> Iterator[tuple[NDArray, NDArray, float, str]]:
         (x0, x1), (y0, _) = self.spans()
