@@ -1,0 +1,37 @@
+"""Eigentransformation (Wang and Tang, 2005): one set of weights for the whole face."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from fhlib.checks import Array, require_number
+from fhlib.methods.base import Hallucinator
+
+
+class Eigentransform(Hallucinator):
+    """Fit the LR face with the leading eigenfaces, and give the HR faces the same weights.
+
+    With the centred LR faces as the columns of U S V', the weights are V_k S_k^-1 U_k' (y - mean),
+    where k is the fewest components whose share of sum(S^2) exceeds `variance`.
+    """
+
+    tuning_grid: ClassVar = {"variance": (0.5, 0.8, 0.95, 0.99, 0.999, 1.0)}
+
+    def __init__(self, variance: float = 0.99) -> None:
+        self.variance = variance
+
+    def _fit(self, lr: Array, hr: Array) -> None:
+        require_number("variance", self.variance)
+        if self.variance > 1:
+            raise ValueError(f"variance is {self.variance}; set it to a share from 0 to 1")
+        self.lr_mean_, self.hr_mean_ = lr.mean(axis=0), hr.mean(axis=0)
+        V, S, Ut = np.linalg.svd((lr - self.lr_mean_).reshape(len(lr), -1), full_matrices=False)
+        enough = np.searchsorted(np.cumsum(S**2), self.variance * np.sum(S**2), side="right") + 1
+        k = min(int(enough), np.count_nonzero(S > 1e-10))  # the rest are rounding
+        self.lr_components_ = Ut[:k]
+        self.hr_components_ = (V[:, :k] / S[:k]).T @ (hr - self.hr_mean_).reshape(len(hr), -1)
+
+    def _predict(self, lr: Array) -> Array:
+        coefficients = (lr - self.lr_mean_).reshape(len(lr), -1) @ self.lr_components_.T
+        details = coefficients @ self.hr_components_
+        return self.hr_mean_ + details.reshape(len(lr), *self.hr_mean_.shape)

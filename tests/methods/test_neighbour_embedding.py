@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from skimage.feature import hog as skimage_hog
+
+from fhlib import NE, SVUHOG, Degradation
+from fhlib.methods.features import hog
+from fhlib.methods.neighbour_search import NeighbourSearch
+from tests.oracles import neighbour_embedding as literal
+
+
+@pytest.fixture
+def few(frontal):
+    return frontal.train_lr[::30], frontal.train_hr[::30], frontal.degradation
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"features": "svu", "k": 1},
+        {"features": "hog", "patch_size": 7, "overlap": 2},
+        {"features": "pixels", "k": 20, "remove_mean": True},
+        {"features": "gradients", "patch_size": 6, "overlap": 0},
+        {"hog_weight": 4.0, "remove_mean": True},
+    ],
+    ids=str,
+)
+def test_svu_hog_equals_the_literal_method(options, few, frontal):
+    (lr, hr, degradation), face = few, frontal.test_lr[0]
+    first = literal.embed(face, lr, hr, **options)
+    final = literal.back_project(first, face, degradation)
+    plain = SVUHOG(back_projection=False, **options).fit(lr, hr)
+    np.testing.assert_allclose(plain.predict(face), first.clip(0, 1), atol=1e-9)
+    full = SVUHOG(**options).fit(*few)
+    np.testing.assert_allclose(full.predict(face), final.clip(0, 1), atol=1e-9)
+
+
+def test_svu_hog_equals_the_literal_method_on_yale_b(yaleb):
+    hr, degradation = yaleb.faces(None, yaleb.photos[:60:10]), Degradation.gaussian(4)
+    lr = degradation(hr)
+    expected = literal.back_project(literal.embed(lr[0], lr[1:], hr[1:]), lr[0], degradation)
+    result = SVUHOG().fit(lr[1:], hr[1:], degradation).predict(lr[0])
+    np.testing.assert_allclose(result, expected.clip(0, 1), atol=1e-9)
+
+
+def test_the_detail_variant_embeds_what_interpolation_misses(few, frontal):
+    (lr, hr, degradation), face = few, frontal.test_lr[0]
+    detail = literal.embed(face, lr, hr - degradation.enlarge(lr, spline=True))
+    result = SVUHOG(detail=True).fit(*few).first_estimate(face)
+    np.testing.assert_allclose(result, degradation.enlarge(face, spline=True) + detail, atol=1e-9)
+
+
+def test_random_neighbours_ignore_the_input(few, frontal):
+    first, second = SVUHOG("random", back_projection=False).fit(*few).predict(frontal.test_lr[:2])
+    np.testing.assert_array_equal(first, second)
+    assert first.mean() == pytest.approx(few[1].mean(), abs=0.1)
+
+
+def test_ne_equals_the_literal_method(few, frontal):
+    (lr, hr, _), face = few, frontal.test_lr[0]
+    expected = literal.embed(face, lr, hr, "gradients", 5, 3, 2, remove_mean=True)
+    np.testing.assert_allclose(NE().fit(lr, hr).predict(face), expected.clip(0, 1), atol=1e-9)
+
+
+@pytest.mark.parametrize("method", [NE(), SVUHOG()], ids=repr)
+def test_a_training_face_finds_itself(method, few):
+    embedding = method.fit(*few).embed(few[0][3])
+    faces, tops, _ = method.locate(embedding.neighbours[..., 0])
+    assert (faces == 3).all()
+    np.testing.assert_array_equal(tops[:, 0], method.grid_.tops)
+    np.testing.assert_allclose(embedding.distances[..., 0], 0, atol=1e-12)
+
+
+def test_only_the_default_patch_shrinks_to_fit(rng):
+    box, hr = Degradation.box(8), rng.random((2, 80, 96))
+    assert SVUHOG().fit(box(hr), hr, box).grid_.size == 10
+    with pytest.raises(ValueError, match="lower patch_size to 10"):
+        SVUHOG(patch_size=14).fit(box(hr), hr, box)
+
+
+@pytest.mark.parametrize("options", [{"features": "sift"}, {"k": 0}, {"hog_weight": -1}], ids=str)
+def test_bad_parameters_are_named(options, few):
+    with pytest.raises(ValueError, match=f"{next(iter(options))} is"):
+        SVUHOG(**options).fit(*few)
+
+
+def test_hog_equals_scikit_images(frontal):
+    patch = frontal.test_lr[0, 4:20, 3:19]
+    expected = skimage_hog(patch, 9, (8, 8), (2, 2), block_norm="L2")
+    np.testing.assert_allclose(hog(patch), expected, atol=1e-6)
+    assert not hog(np.full((4, 4), 0.3)).any()
+
+
+@pytest.mark.parametrize("kind", ["spread", "tied", "far from zero", "equal"])
+@pytest.mark.parametrize(
+    ("n", "length", "k"), [(1, 3, 5), (129, 1, 7), (700, 9, 200), (5000, 20, 5)]
+)
+def test_search_equals_sorting_all_distances(kind, n, length, k, rng):
+    values = rng.normal(size=(n + 70, length)) * 0.7 ** np.arange(length)
+    values = {
+        "spread": values,
+        "tied": (2 * values).round(),
+        "far from zero": 1000 + values / 1000,
+        "equal": np.ones_like(values),
+    }[kind]
+    points, queries = values[:n], values[n:]
+    distances = cdist(queries, points)
+    expected = np.argsort(distances, kind="stable")[:, :k]
+    found, found_distances = NeighbourSearch(points).nearest(queries, k)
+    np.testing.assert_array_equal(found, expected)
+    np.testing.assert_allclose(found_distances, np.take_along_axis(distances, expected, 1))
