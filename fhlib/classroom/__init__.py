@@ -1,6 +1,7 @@
 """Coursework: self-checks for students, and the commands that set and grade assignments."""
 
-from fhlib.classroom.answers import Mistake, own_work
-from fhlib.classroom.selfcheck import check, verify
+import lazy_loader
 
-__all__ = ["Mistake", "check", "own_work", "verify"]
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__, submod_attrs={"answers": ["Mistake", "own_work"], "selfcheck": ["check", "verify"]}
+)

@@ -14,10 +14,10 @@ from fhlib.checks import require_count
 from fhlib.classroom.limits import Limits
 from fhlib.classroom.masters import Assignment, generate
 from fhlib.classroom.submission import Report, grade_notebook, printable
+from fhlib.datasets.files import LITTER
 from fhlib.experiments.export import to_csv
 
 AWAITING = "awaiting instructor"
-LITTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 
 
 def assign(master: Path, output: Path, limits: Limits) -> Assignment:
@@ -70,7 +70,7 @@ def _require_unused(output: Path) -> None:
 
 
 def _checked(master: Path, limits: Limits) -> tuple[Assignment, dict[str, float]]:
-    """Grade the solutions first: a broken master or too tight a limit would fail the whole class."""
+    """Grade the solutions first: a broken master or a tight limit would fail the whole class."""
     with tempfile.TemporaryDirectory(prefix="fhlib-") as scratch:
         assignment = generate(master, Path(scratch))
         report = grade_notebook(assignment.solutions, assignment, limits, threading.Event())
@@ -91,7 +91,7 @@ def _walk(folder: Path) -> Iterator[tuple[Path, str]]:
     if not entries:
         yield folder, "an empty folder: nothing was handed in"
     for path in entries:
-        if path.name.startswith(".") or path.name in LITTER:
+        if path.name.startswith(".") or path.name.lower() in LITTER:
             yield path, "hidden, or left by the system or by Jupyter"
         elif path.is_symlink():
             yield path, "a link: put the file itself here"

@@ -92,13 +92,20 @@ def update_multipliers(answer: Answer, rng: Generator) -> None:
 
 
 def solve(answer: Answer, rng: Generator) -> None:
+    def run(y: Array, A: Array, **changes: float) -> list[Array]:
+        settings = {
+            "lam": 0.01,
+            "eta": 1e-4,
+            "mu": 1.0,
+            "rho": 1.1,
+            "tol": 1e-6,
+            "max_iter": 300,
+        } | changes
+        result = answer(y, A, *settings.values())
+        return as_arrays(result, x=(len(A),), Q=(y.shape[1],) * 2)
+
     for n_atoms, p, q in [(4, 3, 3), (3, 5, 2)]:
         A, y = rng.random((n_atoms, p, q)), rng.random((p, q))
-
-        def run(y: Array, A: Array, **changes: float) -> list[Array]:
-            settings = dict(lam=0.01, eta=1e-4, mu=1.0, rho=1.1, tol=1e-6, max_iter=300) | changes
-            result = answer(y, A, *settings.values())
-            return as_arrays(result, x=(len(A),), Q=(y.shape[1],) * 2)
 
         first, Q = run(y, A, max_iter=1)
         require(close(Q, np.eye(q)), "Q must be the identity throughout the first iteration")
@@ -118,16 +125,25 @@ def solve(answer: Answer, rng: Generator) -> None:
         # A huge eta leaves the locality term alone, whose slopes d^2 x must then agree.
         slopes = np.sum((A - y) ** 2, axis=(1, 2)) * run(y, A, eta=1e5, mu=100.0, rho=1.2)[0]
         require(close(slopes / slopes.mean(), 1, 1e-2), "d must be |y - A_i|_F, and not its square")
-        require(
-            close(run(A[1], A)[0], np.eye(n_atoms)[1], 1e-2),
-            "given one of the training patches as y, the loop does not find it",
-        )
+    A = rng.random((3, 6, 1))  # with one column Q is just a sign, and cannot lead the loop astray
+    require(
+        close(run(A[1], A)[0], [0, 1, 0], 1e-2),
+        "given one of the training patches as y, the loop does not find it",
+    )
 
 
 def _states(rng: Generator) -> Iterator[SimpleNamespace]:
     """Arbitrary points of the iteration, with no setting that hides a mistake by being 1."""
     for n, p, q in [(12, 3, 3), (5, 4, 3), (7, 3, 2)]:
-        shapes = dict(y=(p, q), A=(n, p, q), x=n, E=(p, q), T=(p * q, n), Z1=(p, q), Z2=(p * q, n))
+        shapes = {
+            "y": (p, q),
+            "A": (n, p, q),
+            "x": n,
+            "E": (p, q),
+            "T": (p * q, n),
+            "Z1": (p, q),
+            "Z2": (p * q, n),
+        }
         yield SimpleNamespace(
             **{name: rng.normal(size=shape) for name, shape in shapes.items()},
             **{name: rng.uniform(0.3, 0.8) for name in ("z", "lam", "eta")},

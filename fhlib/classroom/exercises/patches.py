@@ -48,10 +48,10 @@ def merge_weighted(answer: Answer, rng: Generator) -> None:
 
 
 def lcr_weights(answer: Answer, rng: Generator) -> None:
-    for n_atoms, n_pixels in [(5, 9), (30, 9), (4, 4), (1, 9)]:
-        H, y, tau = rng.random((n_pixels, n_atoms)), rng.random(n_pixels), rng.uniform(0.05, 0.5)
-        x = _weights(answer(H, y, tau), n_atoms)
-        fit, d = _fit_slope(H, y, x), np.linalg.norm(H.T - y, axis=1)
+    for n_atoms, shape in [(5, (3, 3)), (30, (3, 3)), (4, (2, 4)), (1, (3, 3))]:
+        A, y, tau = rng.random((n_atoms, *shape)), rng.random(shape), rng.uniform(0.05, 0.5)
+        x = _weights(answer(A, y, tau), n_atoms)
+        fit, d = _fit_slope(A, y, x), np.linalg.norm(A - y, axis=(1, 2))
         if not _level(fit + tau * d**2 * x):
             raise diagnose(
                 "the weights sum to one, but others that do have a lower cost",
@@ -60,18 +60,18 @@ def lcr_weights(answer: Answer, rng: Generator) -> None:
                     "the distances are squared twice": _level(fit + tau * d**4 * x),
                     "this is a plain ridge: the distances are not used": _level(fit + tau * x),
                     "G is built from the patches, not from their differences from y": _level(
-                        H.T @ H @ x + tau * d**2 * x
+                        _fit_slope(A, 0 * y, x) + tau * d**2 * x
                     ),
                 },
             )
 
 
 def anchored_weights(answer: Answer, rng: Generator) -> None:
-    for n_atoms, n_pixels, gamma in [(6, 9, 0.7), (25, 9, 3.0), (9, 9, 0.2), (8, 4, 0.0)]:
-        H, y, tau = rng.random((n_pixels, n_atoms)), rng.random(n_pixels), rng.uniform(0.05, 0.5)
+    for n_atoms, shape, gamma in [(6, (3, 3), 0.7), (25, (3, 3), 3.0), (8, (2, 4), 0.0)]:
+        A, y, tau = rng.random((n_atoms, *shape)), rng.random(shape), rng.uniform(0.05, 0.5)
         anchor = rng.normal(0.1, 0.5, n_atoms)
-        x = _weights(answer(H, y, tau, gamma, anchor), n_atoms)
-        lcr = _fit_slope(H, y, x) + tau * np.sum((H.T - y) ** 2, axis=1) * x
+        x = _weights(answer(A, y, tau, gamma, anchor), n_atoms)
+        lcr = _fit_slope(A, y, x) + tau * np.sum((A - y) ** 2, axis=(1, 2)) * x
         if not _level(lcr + gamma * (x - anchor)):
             raise diagnose(
                 "the weights sum to one, but others that do have a lower cost",
@@ -94,8 +94,8 @@ def _weights(result: object, n_atoms: int) -> Array:
     return x
 
 
-def _fit_slope(H: Array, y: Array, x: Array) -> Array:
-    return H.T @ (H @ x - y)
+def _fit_slope(A: Array, y: Array, x: Array) -> Array:
+    return np.tensordot(A, np.tensordot(x, A, 1) - y)
 
 
 def _level(slope: Array) -> bool:

@@ -45,6 +45,8 @@ def rotation_fit(answer: Answer, rng: Generator) -> None:
                     ),
                 },
             )
+    Q = as_array(answer(np.eye(2), np.diag([-1.0, 0])), (2, 2), "Q")
+    require(close(np.linalg.det(Q), 1), "Q is no rotation when det(X'B) is 0, which has no sign")
 
 
 def similarity_fit(answer: Answer, rng: Generator) -> None:
