@@ -22,11 +22,11 @@ STEPS = 8
 # Presses an arrow key on a slider, and waits for the frame after the pictures were swapped.
 STEP_SCRIPT = """async (slider, key) => {
   const panels = slider.closest(".jp-OutputArea").querySelector(".fh-panels");
-  const swapped = new Promise(done => new MutationObserver(done).observe(panels, {childList: true}));
+  const swapped = new Promise(go => new MutationObserver(go).observe(panels, {childList: true}));
   const start = performance.now();
   slider.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", {key}));
   await swapped;
-  await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+  await new Promise(go => requestAnimationFrame(() => setTimeout(go)));
   return performance.now() - start;
 }"""
 

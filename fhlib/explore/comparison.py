@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from operator import itemgetter
 
 import numpy as np
 from scipy import ndimage
@@ -54,7 +55,7 @@ class Comparison(Explorer):
         )
 
     def draw(self) -> Rows:
-        face, blur, noise, limit = map(self.values.get, ("face", "blur", "noise", "limit"))
+        face, blur, noise, limit = itemgetter("face", "blur", "noise", "limit")(self.values)
         names = [column.value for column in self._columns.values()]
         self.lr, target = self._input(face, blur, noise), self.task.test_hr[face]
         self.model = {name: self._fitted(name) for name in names}
@@ -85,7 +86,7 @@ class Comparison(Explorer):
 def _by_name(methods: Sequence[Method] | Mapping[str, Method]) -> dict[str, Hallucinator]:
     """An instance without a title is named by its repr, which shows its changed parameters."""
     if not isinstance(methods, Mapping):
-        several = methods if isinstance(methods, list | tuple) else [methods]
+        several = [methods] if isinstance(methods, str | Hallucinator | type) else methods
         methods = {" ".join(str(method).split()): method for method in several}
     for method in methods.values():
         if isinstance(method, str):

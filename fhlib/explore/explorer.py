@@ -103,7 +103,7 @@ class Explorer(ABC):
     def still(self) -> bytes:
         """The settings and the panels as a PNG."""
         settings = ",   ".join(
-            f"{control.description} = {getattr(control, 'label', control.value)}"
+            f"{control.description} = {getattr(control, 'label', '') or control.value}"
             for control in self.controls.values()
             if control.has_trait("value") and control.description
         )

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
+from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
@@ -21,12 +22,14 @@ PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#7
 BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY, YELLOW = PALETTE
 SIGNED_COLOURS = "RdBu_r"
 STYLE: Any = {
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
     "font.size": 9.5,
     "legend.frameon": False,
+    "savefig.bbox": "tight",
+    "savefig.pad_inches": 0.05,
 }
 
 #: One image, a stack or list of them, or a dictionary from title to image.
@@ -216,7 +219,7 @@ def to_png(drawing: Figure) -> bytes:
 
 def _titled(images: Images, titles: Sequence[str]) -> tuple[list[NDArray], Sequence[str]]:
     if isinstance(images, Mapping):
-        images, titles = list(images.values()), list(images)
+        titles, images = list(images), list(images.values())
     elif isinstance(images, np.ndarray) and images.ndim == 2:
         images = [images]
     arrays = [np.asarray(image) for image in images]

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from PIL import Image
 
 from fhlib.explore import plots
@@ -52,14 +53,10 @@ def test_something_that_is_no_image_is_refused():
 
 
 def test_greys_stay_grey_beside_many_colours(rng):
-    with plots.figure(size=(2, 1)) as ax:
-        ax.set_axis_off()
-        greys, colours = (
-            rng.integers(256, size=(100, 100, 1)),
-            rng.integers(256, size=(100, 100, 3)),
-        )
-        ax.figure.figimage(np.hstack([greys.repeat(3, axis=2), colours]).astype(np.uint8))
-        saved = np.asarray(Image.open(io.BytesIO(plots.to_png(ax.figure))).convert("RGB"), int)
+    greys, colours = rng.integers(256, size=(100, 100, 1)), rng.integers(256, size=(100, 100, 3))
+    drawing = Figure((2, 1), dpi=100)
+    drawing.figimage(np.hstack([greys.repeat(3, axis=2), colours]).astype(np.uint8))
+    saved = np.asarray(Image.open(io.BytesIO(plots.to_png(drawing))).convert("RGB"), int)
     assert np.ptp(saved[:, :100], axis=2).max() == 0
     assert np.abs(saved[:, :100] - greys).max() <= 1
     assert np.abs(saved[:, 100:] - colours).mean() < 20
