@@ -6,37 +6,54 @@ from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
 
 from fhlib.checks import Array, require_choice, require_count, require_number
 from fhlib.methods import n2sopr_admm as admm
 from fhlib.methods.position_patch import PositionPatchMethod
-from fhlib.threads import map_threads, thread_count
+
+# The fit pulls x away from 0 with a force of about 1. Sound runs leave under 0.1 of it.
+STALLED = 0.25
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace:
-    """One patch's path through Algorithm 1. Axis 0 counts iterations, from `x` on."""
+    """One patch's path through Algorithm 1. From `x` on, axis 0 counts iterations."""
 
-    y: Array
-    distances: Array
-    converged: bool
-    warning: str | None
+    y: Array  #: the input patch (p, p)
+    distances: Array  #: d: from y to each training patch
+    converged: bool  #: whether the paper's stopping rule was met
+    warning: str | None  #: why the result is not to be trusted, if it is not
     x: Array
     Q: Array
     E: Array
     T: Array
     Z1: Array
     Z2: Array
-    aligned: Array
-    fit: Array
+    aligned: Array  #: yQ, or Qy on the left
+    fit: Array  #: A(x)
     mu: Array
-    objective: Array
-    residuals: Array
-    dual_residual: Array
+    objective: Array  #: eq. 10
+    residuals: Array  #: the largest entries of |yQ - A(x) - E| and of |H diag(x) - T|
+    dual_residual: Array  #: mu |(A(s), H diag(s))|_F, where s is the step that x took
+
+    def __repr__(self) -> str:
+        ending = self.warning or "converged"
+        return f"Trace({len(self.x)} iterations, objective {self.objective[-1]:.4g}: {ending})"
 
 
 class N2SOPR(PositionPatchMethod):
-    """Minimises |yQ - A(x)|_* + lam |H diag(x)|_* + eta |d x|^2 for each patch (Gao, eq. 10)."""
+    """For each patch y, minimises over the weights x and an orthogonal Q (Gao, eq. 10)
+
+        |yQ - A(x)|_* + lam |H diag(x)|_* + eta sum (d_n x_n)^2,
+
+    where A(x) = sum x_n A_n, column n of H is the training patch A_n, and d_n = |y - A_n|.
+    `side` puts Q on the "right" of y (it mixes columns) or on its "left" (rows); "none" is Q = I.
+
+    ADMM's penalty starts at `mu` and grows by `rho` each iteration, until both constraints hold
+    to `tol`. With Q free the problem is not convex, so the answer depends on this schedule.
+    `predict` gives a ConvergenceWarning if a patch stalls, or is not done after `max_iter`.
+    """
 
     tuning_grid: ClassVar = {"lam": (0.01, 0.1, 0.3, 1.0, 2.0, 4.0)}
 
@@ -63,42 +80,28 @@ class N2SOPR(PositionPatchMethod):
         self.overlap = overlap
 
     def trace(self, lr: ArrayLike, row: int, col: int) -> Trace:
-        """Every iterate for one patch of one LR face."""
-        settings = self._settings()
+        """Every iterate for one patch of one LR face, from the loop that `predict` runs."""
         y = self._checked_face(lr)[self.grid_.window(row, col)].copy()
-        atoms = self.atoms_[row * self.grid_.shape[1] + col]
-        ys, Hs = self._oriented(atoms[None], y.reshape(1, -1))
-        s = admm.new_state(len(y), len(atoms))
-        admm.start(s, ys[0], Hs[0])
-        names = ("x", "Q", "E", "T", "Z1", "Z2", "aligned", "fit")
-        steps, ends, mus = [], [], [settings.mu]
-        for _ in range(settings.max_iter):
-            ends.append(admm.iterate(s, settings, mus[-1]))
-            steps.append([getattr(s, name).copy() for name in names])
-            mus.append(min(mus[-1] * settings.rho, admm.LARGEST_MU))
-            if max(ends[-1][:2]) <= settings.tol:
-                break
-        h = dict(zip(names, map(np.array, zip(*steps, strict=True)), strict=True))
-        if self.side == "left":
-            order = np.arange(y.size).reshape(y.shape).T.ravel()
-            h |= {name: h[name].mT for name in ("Q", "E", "Z1", "aligned", "fit")}
-            h |= {name: h[name][:, order] for name in ("T", "Z2")}
-        objective = (
-            np.linalg.norm(h["aligned"] - h["fit"], "nuc", axis=(1, 2))
-            + self.lam * np.linalg.norm(atoms.T * h["x"][:, None], "nuc", axis=(1, 2))
-            + self.eta * h["x"] ** 2 @ s.d2
-        )
-        last = np.array(ends)
+        H = self.atoms_[row * self.grid_.shape[1] + col].T
+        solution, log = admm.record(y, H, self._settings())
+        x, T, Z2 = (log[name][..., : H.shape[1]] for name in ("x", "T", "Z2"))
+        distances = np.linalg.norm(H - y.reshape(-1, 1), axis=0)
+        error, weighted = log["aligned"] - log["fit"], H * x[:, None]
+        gaps = error - log["E"], weighted - T
+        penalties = self.lam * _nuclear_norms(weighted) + self.eta * x**2 @ distances**2
         return Trace(
-            y,
-            np.sqrt(s.d2),
-            bool(last[-1, :2].max() <= self.tol),
-            self._warning(last[-1:]),
-            mu=np.array(mus[:-1]),
-            objective=objective,
-            residuals=last[:, :2],
-            dual_residual=last[:, 2],
-            **h,
+            y=y,
+            distances=distances,
+            converged=bool(solution.converged[0]),
+            warning=self._warning(solution),
+            x=x,
+            T=T,
+            Z2=Z2,
+            **{name: log[name] for name in ("Q", "E", "Z1", "aligned", "fit")},
+            mu=log["mu"][:, 0],
+            objective=_nuclear_norms(error) + penalties,
+            residuals=np.column_stack([np.abs(gap).max(axis=(1, 2)) for gap in gaps]),
+            dual_residual=log["dual_residual"][:, 0],
         )
 
     def _fit(self, lr: Array, hr: Array) -> None:
@@ -106,40 +109,36 @@ class N2SOPR(PositionPatchMethod):
         super()._fit(lr, hr)
 
     def _solve(self, atoms: Array, patches: Array) -> Array:
-        settings = self._settings()
-        ys, Hs = self._oriented(atoms, patches)
-        xs, ends = np.empty(atoms.shape[:2]), np.empty((len(ys), 3))
-        share = -(-len(ys) // thread_count())
-
-        def solve_from(first: int) -> None:
-            part = slice(first, first + share)
-            state = admm.new_state(ys.shape[1], xs.shape[1])
-            admm.solve(state, settings, ys[part], Hs[part], xs[part], ends[part])
-
-        map_threads(solve_from, range(0, len(ys), share))
-        self._ends = ends
-        if message := self._warning(ends):
-            warnings.warn(message, RuntimeWarning, stacklevel=2)
-        return xs
-
-    def _oriented(self, atoms: Array, patches: Array) -> tuple[Array, Array]:
-        p = self.grid_.size
-        ys, Hs = patches.reshape(-1, p, p), atoms.mT
-        if self.side == "left":
-            ys, Hs = ys.mT, Hs[:, np.arange(p * p).reshape(p, p).T.ravel()]
-        return np.ascontiguousarray(ys), np.ascontiguousarray(Hs)
-
-    def _warning(self, ends: Array) -> str | None:
-        if (ends[:, :2].max(axis=1) > self.tol).any():
-            return "ADMM ran out of iterations; raise max_iter or rho"
-        if np.median(ends[:, 2]) > 0.5:
-            return "ADMM stopped far from a minimum; lower mu or rho"
-        return None
+        ys = patches.reshape(-1, self.grid_.size, self.grid_.size)
+        solution = admm.solve(ys, atoms.mT, self._settings())
+        if message := self._warning(solution):
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return solution.x
 
     def _settings(self) -> admm.Settings:
         for name in ("lam", "eta", "mu", "rho", "tol"):
-            require_number(name, getattr(self, name), positive=name in ("mu", "rho"))
+            require_number(name, getattr(self, name), positive=name == "mu")
+        if self.mu > admm.LARGEST_MU:
+            raise ValueError(f"mu is {self.mu!r}; set it to {admm.LARGEST_MU:g} or less, such as 1")
+        if self.rho < 1:
+            raise ValueError(f"rho is {self.rho!r}; set it to 1 (a fixed mu) or more, such as 1.1")
         require_count("max_iter", self.max_iter)
-        require_choice("side", self.side, ("right", "left", "none"))
-        numbers = map(float, (self.lam, self.eta, self.mu, self.rho, self.tol))
-        return admm.Settings(*numbers, int(self.max_iter), self.side != "none")
+        require_choice("side", self.side, admm.SIDES)
+        lam, eta, mu, rho, tol = map(float, (self.lam, self.eta, self.mu, self.rho, self.tol))
+        side = admm.SIDES.index(self.side)
+        return admm.Settings(lam, eta, mu, rho, tol, int(self.max_iter), side)
+
+    def _warning(self, solution: admm.Solution) -> str | None:
+        if not solution.converged.all():
+            return f"ADMM was not done after {self.max_iter} iterations; raise max_iter or rho"
+        if (solution.pull > STALLED).any():
+            return (
+                f"ADMM stalled short of a minimum, so the result is too dark: mu = {self.mu:g} "
+                f"with rho = {self.rho:g} froze the weights too soon; lower mu or rho"
+            )
+        return None
+
+
+def _nuclear_norms(matrices: Array) -> Array:
+    """Through the Gram matrix: several times faster than an SVD, and good to about 1e-8."""
+    return np.sqrt(np.linalg.eigvalsh(matrices @ matrices.mT).clip(0)).sum(axis=-1)

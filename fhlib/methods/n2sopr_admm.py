@@ -1,21 +1,35 @@
-"""Gao's Algorithm 1: ADMM for one patch, a function for each step."""
+"""The loop of Gao's Algorithm 1, and the memory that its steps work in."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fhlib.checks import Array
-from fhlib.methods.small_matrices import (
-    loop,
-    multiply,
-    polar,
-    row_products,
-    set_identity,
-    solve_positive,
-    svt,
+from fhlib.methods.n2sopr_steps import (
+    keep_sign,
+    leftover_force,
+    update_E,
+    update_multipliers,
+    update_Q,
+    update_T,
+    update_x,
 )
+from fhlib.methods.small_matrices import (
+    add_scaled,
+    clear,
+    compiled,
+    inlined,
+    multiply,
+    set_identity,
+)
+from fhlib.threads import map_threads, thread_count
 
-LARGEST_MU = 1e30
+SIDES = ("none", "right", "left")
+NONE, RIGHT = SIDES.index("none"), SIDES.index("right")
+LARGEST_MU = 1e12  # any larger, and it would only multiply rounding errors into Z1 and Z2
+LANES = 4  # floats in a SIMD register
 
 
 class Settings(NamedTuple):
@@ -25,131 +39,125 @@ class Settings(NamedTuple):
     rho: float
     tol: float
     max_iter: int
-    free_Q: bool
+    side: int  # an index into SIDES
 
 
-class State(NamedTuple):
-    y: Array
-    H: Array
-    d2: Array
-    h2: Array
+class Solution(NamedTuple):
+    """How each patch ended."""
+
     x: Array
-    Q: Array
-    E: Array
-    T: Array
-    Z1: Array
-    Z2: Array
-    aligned: Array
-    fit: Array
-    P: Array
-    C: Array
-    M: Array
-    S: Array
-    w: Array
-    g: Array
-    c: Array
-    work_Q: Array
-    work_E: Array
-    work_T: Array
+    iterations: NDArray[np.int64]
+    converged: NDArray[np.bool_]
+    pull: Array  # the force left on x to grow: see `leftover_force`
 
 
-def new_state(p: int, n: int) -> State:
-    k = p * p
-    pp, kn = (p, p), (k, n)
-    shapes = [pp, kn, n, n, n, pp, pp, kn, pp, kn, pp, pp, pp, pp, kn, (k, k), k, n, n]
-    shapes += [(4, p, p), (4, p, p), (4, k, k)]
-    return State(*(np.zeros(shape) for shape in shapes))
+def solve(ys: Array, Hs: Array, settings: Settings, log: NDArray | None = None) -> Solution:
+    """Algorithm 1 on patches ys (count, p, p), each with its own H in Hs (count, p p, N)."""
+    ys, Hs = (np.require(a, float, ["C", "W"]) for a in (ys, Hs))  # or Numba would compile again
+    count, p, N = len(ys), ys.shape[1], Hs.shape[2]
+    out = Solution(
+        np.empty((count, N)), np.empty(count, np.int64), np.empty(count, bool), np.empty(count)
+    )
+    rows = np.zeros((0, 0)) if log is None else log.view(np.float64).reshape(len(log), -1)
+    threads = min(thread_count(), count)
+
+    def solve_share(first: int) -> None:
+        memory = _allocate(_variables(p, N)), _allocate(_scratch(p, N))
+        _run(np.arange(first, count, threads), ys, Hs, settings, *memory, out, rows)
+
+    map_threads(solve_share, range(threads))
+    return out
 
 
-@loop
-def start(s: State, y: Array, H: Array) -> None:
-    p = len(y)
-    for n in range(len(s.x)):
-        s.x[n] = s.d2[n] = s.h2[n] = 0.0
-    for i in range(p):
-        for j in range(p):
-            s.y[i, j] = s.aligned[i, j] = y[i, j]
-            s.E[i, j] = s.Z1[i, j] = s.fit[i, j] = 0.0
-            k = i * p + j
-            for n in range(len(s.x)):
-                s.H[k, n] = H[k, n]
-                s.Z2[k, n] = 0.0
-                s.d2[n] += (H[k, n] - y[i, j]) ** 2
-                s.h2[n] += H[k, n] ** 2
-    set_identity(s.work_E[0])
-    set_identity(s.work_T[0])
-    set_identity(s.Q)
+def record(y: Array, H: Array, settings: Settings) -> tuple[Solution, NDArray]:
+    """Solve one patch twice: to count its iterations, and to keep the variables of each."""
+    iterations = solve(y[None], H[None], settings).iterations[0]
+    log = np.zeros(iterations, _variables(len(y), H.shape[1]))
+    return solve(y[None], H[None], settings, log), log
 
 
-@loop
-def iterate(s: State, settings: Settings, mu: float) -> tuple[float, float, float]:
-    p, N = len(s.y), len(s.x)
-    if settings.free_Q:
-        for i in range(p):
-            for j in range(p):
-                s.C[i, j] = 0.0
-                for m in range(p):
-                    s.C[i, j] += s.y[m, i] * (s.fit[m, j] + s.E[m, j] - s.Z1[m, j] / mu)
-        polar(s.C, s.Q, s.work_Q)
-        multiply(s.y, s.Q, s.aligned)
-    for i in range(p):
-        for j in range(p):
-            s.P[i, j] = s.aligned[i, j] - s.fit[i, j] + s.Z1[i, j] / mu
-    svt(s.P, 1 / mu, s.E, s.work_E)
-    for k in range(p * p):
-        for n in range(N):
-            s.M[k, n] = s.H[k, n] * s.x[n] + s.Z2[k, n] / mu
-    svt(s.M, settings.lam / mu, s.T, s.work_T)
-    for n in range(N):
-        g = s.h2[n] + 2 * settings.eta / mu * s.d2[n]
-        s.g[n] = 1 / g if g > 1e-100 else 0.0
-        s.c[n] = 0.0
-    for k in range(p * p):
-        for n in range(N):
-            s.M[k, n] = s.H[k, n] * s.g[n]
-            s.c[n] += s.M[k, n] * (s.T[k, n] - s.Z2[k, n] / mu)
-    row_products(s.M, s.H, s.S)
-    for i in range(p):
-        for j in range(p):
-            k = i * p + j
-            s.S[k, k] += 1
-            total = s.P[i, j] = s.aligned[i, j] - s.E[i, j] + s.Z1[i, j] / mu
-            for n in range(N):
-                total -= s.H[k, n] * s.c[n]
-            s.w[k] = total
-    solve_positive(s.S, s.w)
-    for k in range(p * p):
-        for n in range(N):
-            s.c[n] += s.M[k, n] * s.w[k]
-    dual = 0.0
-    for n in range(N):
-        dual += s.h2[n] * (s.c[n] - s.x[n]) ** 2
-        s.x[n] = s.c[n]
-    first = second = 0.0
-    for i in range(p):
-        for j in range(p):
-            k = i * p + j
-            dual += (s.P[i, j] - s.w[k] - s.fit[i, j]) ** 2
-            s.fit[i, j] = s.P[i, j] - s.w[k]
-            gap = s.aligned[i, j] - s.fit[i, j] - s.E[i, j]
-            s.Z1[i, j] += mu * gap
-            first = max(first, abs(gap))
-            for n in range(N):
-                gap = s.H[k, n] * s.x[n] - s.T[k, n]
-                s.Z2[k, n] += mu * gap
-                second = max(second, abs(gap))
-    return first, second, mu * dual**0.5
+@compiled
+def _run(
+    patches: NDArray[np.intp], ys: Array, Hs: Array, settings: Settings,
+    variables: tuple[Array, ...], scratch: tuple[Array, ...], out: Solution, log: Array,
+) -> None:  # fmt: skip
+    """Each patch stops at its own iteration, so its answer does not depend on the others."""
+    memory, x, step, T, Z2, aligned, fit, Q, E, Z1, penalty, dual = variables
+    _, H, M, h2, d2, inverse_g, Ut, small, large = scratch
+    lam, eta, first_mu, rho, tol, max_iter, side = settings
+    for patch in patches:
+        y, mu = ys[patch], first_mu
+        _load(y, Hs[patch], H, h2, d2)
+        clear(memory)
+        set_identity(Q)
+        set_identity(Ut)
+        multiply(y, Q, aligned)
+        for iteration in range(max_iter):
+            clear(step)
+            add_scaled(step, -1.0, x)  # the new x is added below
 
+            if side != NONE:
+                update_Q(y, fit, E, Z1, mu, side == RIGHT, Q, aligned, Ut, small)
+            update_E(aligned, fit, Z1, mu, E, small)
+            update_T(H, x, Z2, mu, lam, T, M, large)
+            update_x(H, h2, d2, aligned, E, T, Z1, Z2, mu, eta, x, fit, inverse_g, M, large)
+            converged = update_multipliers(H, x, aligned, fit, E, T, mu, tol, Z1, Z2)
+            keep_sign(y, aligned, memory)
 
-@loop
-def solve(s: State, settings: Settings, ys: Array, Hs: Array, xs: Array, ends: Array) -> None:
-    for patch in range(len(ys)):
-        start(s, ys[patch], Hs[patch])
-        mu = settings.mu
-        for _ in range(settings.max_iter):
-            ends[patch, 0], ends[patch, 1], ends[patch, 2] = iterate(s, settings, mu)
-            if max(ends[patch, 0], ends[patch, 1]) <= settings.tol:
+            if converged or iteration + 1 == max_iter or len(log):
+                add_scaled(step, 1.0, x)
+                penalty[0] = mu
+                dual[0], out.pull[patch] = leftover_force(H, h2, x, step, mu)
+            if len(log):
+                add_scaled(log[iteration], 1.0, memory)
+            if converged:
                 break
-            mu = min(mu * settings.rho, LARGEST_MU)
-        for n in range(len(s.x)):
-            xs[patch, n] = s.x[n]
+            mu = min(mu * rho, LARGEST_MU)
+        out.iterations[patch], out.converged[patch] = iteration + 1, converged
+        for n in range(Hs.shape[2]):
+            out.x[patch, n] = x[n]
+
+
+@inlined
+def _load(y: Array, source: Array, H: Array, h2: Array, d2: Array) -> None:
+    """Copy the training patches into H, and measure their squared lengths and distances from y."""
+    clear(h2)
+    clear(d2)
+    for k in range(len(H)):
+        pixel = y[k // len(y), k % len(y)]
+        for n in range(source.shape[1]):
+            H[k, n] = source[k, n]
+            h2[n] += H[k, n] ** 2
+            d2[n] += (H[k, n] - pixel) ** 2
+
+
+def _variables(p: int, N: int) -> np.dtype:
+    n = _padded(N)
+    return np.dtype(
+        [(name, float, (n,)) for name in ("x", "step")]
+        + [(name, float, (p * p, n)) for name in ("T", "Z2")]
+        + [(name, float, (p, p)) for name in ("aligned", "fit", "Q", "E", "Z1")]
+        + [(name, float, (1,)) for name in ("mu", "dual_residual")]
+    )
+
+
+def _scratch(p: int, N: int) -> np.dtype:
+    k, n = p * p, _padded(N)
+    return np.dtype(
+        [(name, float, (k, n)) for name in ("H", "M")]
+        + [(name, float, (n,)) for name in ("h2", "d2", "inverse_g")]
+        + [("Ut", float, (p, p)), ("small", float, (5, p, p)), ("large", float, (4, k, k))]
+    )
+
+
+def _padded(N: int) -> int:
+    """Black patches, whose weight is 0, fill the last SIMD register."""
+    return LANES * math.ceil(N / LANES)
+
+
+def _allocate(layout: np.dtype) -> tuple[Array, ...]:
+    """One block of zeros that starts on a SIMD boundary, then a view of each field in it."""
+    size = layout.itemsize // 8
+    spare = np.zeros(size + LANES)
+    memory = spare[-(spare.ctypes.data // 8) % LANES :][:size]
+    return memory, *(memory.view(layout)[name][0] for name in layout.names or ())

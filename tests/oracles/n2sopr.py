@@ -41,6 +41,8 @@ def algorithm_1(y, A, lam=1.0, eta=1e-4, mu=1.0, rho=1.1, tol=1e-6, max_iter=500
         fit = (H @ x).reshape(y.shape)
         first, second = aligned - fit - E, H * x - T
         Z1, Z2 = Z1 + mu * first, Z2 + mu * second
+        if np.vdot(aligned, y) < 0:  # of the two signs that tie, keep the face, not its negative
+            x, Q, E, T, Z1, Z2, aligned, fit = -x, -Q, -E, -T, -Z1, -Z2, -aligned, -fit
         residuals = abs(first).max(), abs(second).max()
         yield {
             "x": x, "Q": Q, "E": E, "T": T, "Z1": Z1, "Z2": Z2,
