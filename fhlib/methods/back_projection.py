@@ -30,16 +30,10 @@ def back_project(
     each of which lowers the objective. (The paper adds the c term, which is a sign error.)
     """
     require_number("c", c)
-    first, lr = as_images(estimate, "estimate").copy(), as_images(lr, "lr")
-    hr_shape = (*lr.shape[:-2], *(degradation.scale * length for length in lr.shape[-2:]))
-    if first.shape != hr_shape:
-        raise ValueError(
-            f"estimate has shape {first.shape} and lr {lr.shape}; "
-            f"pass an estimate of shape {hr_shape}, then lr"
-        )
+    first, lr = _checked(estimate, lr, degradation)
     # D acts on rows and columns apart, so its singular values are products of theirs.
     (U_rows, s_rows, V_rows), (U_cols, s_cols, V_cols) = (
-        _axis_svd(degradation, length) for length in hr_shape[-2:]
+        _axis_svd(degradation, length) for length in first.shape[-2:]
     )
     sigma = np.outer(s_rows, s_cols)
     if steps is None:
@@ -50,6 +44,21 @@ def back_project(
     for _ in range(steps):
         pull = degradation.adjoint(lr - degradation.apply(face))
         face = face + alpha * (pull - c * (face - first))
+    return face
+
+
+def back_project_smoothly(
+    estimate: ArrayLike, lr: ArrayLike, degradation: Degradation, steps: int = 20
+) -> Array:
+    """Repeat I <- I + enlarge(lr - D I): bicubic interpolation spreads the misfit, in place of D'.
+
+    That is not the gradient of Tang's objective, but Irani and Peleg's scheme allows it, and it
+    leaves no grid of dots where the blur is narrower than the scale.
+    """
+    require_count("steps", steps, least=0)
+    face, lr = _checked(estimate, lr, degradation)
+    for _ in range(steps):
+        face += degradation.enlarge(lr - degradation.apply(face))
     return face
 
 
@@ -83,6 +92,17 @@ class BackProjected(Hallucinator):
 
     def _predict(self, lr: Array) -> Array:
         return back_project(self.method_.predict(lr), lr, self.degradation_, self.c)
+
+
+def _checked(estimate: ArrayLike, lr: ArrayLike, degradation: Degradation) -> tuple[Array, Array]:
+    first, lr = as_images(estimate, "estimate").copy(), as_images(lr, "lr")
+    hr_shape = (*lr.shape[:-2], *(degradation.scale * length for length in lr.shape[-2:]))
+    if first.shape != hr_shape:
+        raise ValueError(
+            f"estimate has shape {first.shape} and lr {lr.shape}; "
+            f"pass an estimate of shape {hr_shape}, then lr"
+        )
+    return first, lr
 
 
 @functools.lru_cache(maxsize=64)

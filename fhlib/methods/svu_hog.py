@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from fhlib.checks import Array, require_choice, require_count, require_number
 from fhlib.imaging.patches import PatchGrid
-from fhlib.methods.back_projection import back_project
+from fhlib.methods.back_projection import back_project, back_project_smoothly
 from fhlib.methods.features import gradients, hog, singular_values
 from fhlib.methods.neighbour_embedding import Embedding, NeighbourEmbedding
 
@@ -23,6 +23,7 @@ class SVUHOG(NeighbourEmbedding):
         training patches drawn without regard to the input.
     remove_mean: describe each patch less its mean, and give the HR patch the input's mean.
     detail: our variant. The neighbours supply only what spline interpolation misses.
+    back_projection: True is the paper's formula; "smooth" is `back_project_smoothly`.
     """
 
     label = "SVU+HOG"
@@ -41,7 +42,7 @@ class SVUHOG(NeighbourEmbedding):
         hog_weight: float = 1.0,
         detail: bool = False,
         remove_mean: bool = False,
-        back_projection: bool = True,
+        back_projection: bool | str = True,
     ) -> None:
         self.features = features
         self.k = k
@@ -55,7 +56,7 @@ class SVUHOG(NeighbourEmbedding):
     @property
     def needs_degradation(self) -> bool:  # type: ignore[override]
         """Back-projection and interpolation need it; the embedding does not."""
-        return self.back_projection or self.detail
+        return bool(self.back_projection or self.detail)
 
     def describe(self, lr: Array) -> Array:
         """The chosen feature of each patch: (..., height, width) to (..., rows, cols, length)."""
@@ -92,8 +93,9 @@ class SVUHOG(NeighbourEmbedding):
     def _fit(self, lr: Array, hr: Array) -> None:
         require_choice("features", self.features, FEATURES)
         require_number("hog_weight", self.hog_weight)
-        for switch in ("detail", "remove_mean", "back_projection"):
-            require_choice(switch, getattr(self, switch), (False, True))
+        require_choice("detail", self.detail, (False, True))
+        require_choice("remove_mean", self.remove_mean, (False, True))
+        require_choice("back_projection", self.back_projection, (False, True, "smooth"))
         size, overlap = self.patch_size, self.overlap
         if (size, overlap) == (PATCH_SIZE, OVERLAP):
             size = min(size, *self.lr_shape_)
@@ -103,4 +105,6 @@ class SVUHOG(NeighbourEmbedding):
 
     def _predict(self, lr: Array) -> Array:
         faces = np.stack([self.first_estimate(face) for face in lr])
+        if self.back_projection == "smooth":
+            return back_project_smoothly(faces, lr, self.degradation_)
         return back_project(faces, lr, self.degradation_) if self.back_projection else faces

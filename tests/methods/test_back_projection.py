@@ -3,7 +3,7 @@ import pytest
 
 import fhlib
 from fhlib import BackProjected, Degradation, back_project
-from fhlib.methods.back_projection import objective
+from fhlib.methods.back_projection import back_project_smoothly, objective
 
 DEGRADATIONS = [Degradation.box(2), Degradation.gaussian(4), Degradation.matlab(3)]
 
@@ -30,6 +30,16 @@ def test_every_step_lowers_the_objective(degradation, c, frontal):
     best = objective(back_project(estimate, lr, degradation, c), estimate, lr, degradation, c)
     assert values[0] == pytest.approx(np.sum((degradation(estimate) - lr) ** 2))
     assert (np.diff([*values, best]) < 0).all()
+
+
+@pytest.mark.parametrize("degradation", DEGRADATIONS, ids=repr)
+def test_smooth_steps_reach_the_interpolated_correction_that_fits(degradation, rng):
+    estimate, lr = rng.random((12, 24)), degradation(rng.random((12, 24)))
+    bumps = degradation.enlarge(np.eye(lr.size).reshape(-1, *lr.shape))
+    seen = degradation.apply(bumps).reshape(lr.size, -1).T
+    heights = np.linalg.solve(seen, (lr - degradation(estimate)).ravel())
+    result = back_project_smoothly(estimate, lr, degradation, steps=300)
+    np.testing.assert_allclose(result, estimate + np.tensordot(heights, bumps, 1), atol=1e-8)
 
 
 def test_wraps_any_method_and_leaves_it_unfitted(frontal):

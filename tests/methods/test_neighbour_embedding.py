@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from skimage.feature import hog as skimage_hog
 
-from fhlib import NE, SVUHOG, Degradation
+from fhlib import NE, SVUHOG, Degradation, psnr
 from fhlib.methods.features import hog
 from fhlib.methods.neighbour_search import NeighbourSearch
 from tests.oracles import neighbour_embedding as literal
@@ -49,6 +49,13 @@ def test_the_detail_variant_embeds_what_interpolation_misses(few, frontal):
     detail = literal.embed(face, lr, hr - degradation.enlarge(lr, spline=True))
     result = SVUHOG(detail=True).fit(*few).first_estimate(face)
     np.testing.assert_allclose(result, degradation.enlarge(face, spline=True) + detail, atol=1e-9)
+
+
+def test_smooth_back_projection_fits_the_input_without_the_dots(few, frontal):
+    lr, hr = frontal.test_lr, frontal.test_hr
+    smooth, written = (SVUHOG(back_projection=b).fit(*few).predict(lr) for b in ("smooth", True))
+    np.testing.assert_allclose(frontal.degradation(smooth), lr, atol=0.01)
+    assert (psnr(smooth, hr) > psnr(written, hr) + 1).all()
 
 
 def test_random_neighbours_ignore_the_input(few, frontal):
