@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-SCORES = ("psnr", "ssim", "rank1")
+#: The columns that hold scores, and the decimals worth printing.
+DIGITS = {"psnr": 2, "ssim": 3, "rank1": 1, "rmse": 1}
 SAME_FACE = ("task", "face", "subject", "yaw")
 RESAMPLES = 10_000
 
@@ -18,6 +19,10 @@ class Interval(NamedTuple):
     mean: float
     low: float
     high: float
+
+    def __format__(self, spec: str) -> str:
+        """f"{interval:+.2f}" is "+0.90 [+0.61, +1.20]"."""
+        return f"{self.mean:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
 
 
 def bootstrap(values: ArrayLike, subjects: ArrayLike) -> Interval:
@@ -58,7 +63,7 @@ def summarise(
     if baseline is not None and baseline not in methods:
         raise ValueError(f"baseline is {baseline!r}; choose from {', '.join(map(repr, methods))}")
     if table.empty:
-        raise ValueError("the table has no rows; select fewer of them away")
+        raise ValueError("the table has no rows; check how you filtered it")
     if "face" not in table:  # a table made by hand: pair each subject's rows in order
         table = table.assign(face=table.groupby(["method", "subject", *by]).cumcount())
     if table.duplicated(["method", *by, *(name for name in SAME_FACE if name in table)]).any():
@@ -77,7 +82,7 @@ def summarise(
 
 def _summary_row(faces: pd.DataFrame, baseline: pd.DataFrame | None) -> dict[str, Any]:
     row: dict[str, Any] = {"faces": len(faces), "subjects": faces["subject"].nunique()}
-    for score in (score for score in SCORES if score in faces):
+    for score in (score for score in DIGITS if score in faces):
         if baseline is None:
             name, interval = score, bootstrap(faces[score], faces["subject"])
         else:
