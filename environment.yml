@@ -3,7 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
+  - python=3.13
   - anywidget>=0.9
   - beautifulsoup4>=4.12
   - ipywidgets>=8.1

@@ -8,13 +8,14 @@ from pathlib import Path
 import fhlib
 
 LAYERS = [
-    {"checks", "storage", "fingerprint", "compiled", "threads"},
+    {"checks", "storage", "fingerprint", "weight_cache", "compiled", "threads"},
     {"linalg", "imaging"},
     {"methods", "datasets"},
     {"experiments"},
     {"portraits"},
     {"explore", "classroom"},
-    {"cli", "__main__", "__init__"},
+    {"cli"},
+    {"__main__", "__init__"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fhlib.checks import Array, require_choice
-from fhlib.datasets.faceset import FaceSet
+from fhlib.datasets.faceset import FaceSet, in_pixels
 from fhlib.datasets.load import load_faces
 from fhlib.explore import controls
 from fhlib.explore.explorer import Explorer, Rows
@@ -48,7 +48,8 @@ class PhotoExplorer(Explorer):
         self.portrait: Portrait | None = None
         self._studio = functools.lru_cache(maxsize=2)(lambda name: Studio(name, faces))
         if path is None:
-            self._use(load_faces("orl").photos[0].read(), SAMPLE)
+            sample = load_faces("orl").photos[0]
+            self._use(sample.read(), SAMPLE, sample.landmarks)
         else:
             self._use(read_pixels(path), os.fspath(path))
         names = {
@@ -61,7 +62,7 @@ class PhotoExplorer(Explorer):
         file.observe(lambda change: self.refresh(lambda: self._open(change.new)), "value")
         save = widgets.Button(description="Save the result", icon="download")
         save.on_click(lambda _: self.refresh(self._save))
-        upload = Upload(lambda name, content: self.refresh(lambda: self._receive(name, content)))
+        upload = Upload(lambda name, content: self.refresh(lambda: self._uploaded(name, content)))
         super().__init__({"method": controls.choice("method", method, names)})
         self.controls = {"upload": upload, "file": file, **self.controls, "save": save}
         self.widget.children[0].children = list(self.controls.values())
@@ -96,11 +97,11 @@ class PhotoExplorer(Explorer):
         finally:
             self.rows = rows
 
-    def _use(self, photo: NDArray, name: str) -> None:
+    def _use(self, photo: NDArray, name: str, known: Array | None = None) -> None:
         self.photo, self.name = photo, name
         self._whole = _Preview(photo, np.zeros(2), np.array(photo.shape[1::-1]))
-        self._place(propose_landmarks(photo))
-        self._note = "These points are only a guess: the result is right only if they are."
+        self._place(propose_landmarks(photo) if known is None else in_pixels(known, photo.shape))
+        self._note = "The circles are only a guess at them." if known is None else ""
 
     def _place(self, landmarks: Array) -> None:
         self.landmarks = landmarks
@@ -121,7 +122,7 @@ class PhotoExplorer(Explorer):
         if path := path.strip().strip("\"'"):  # "Copy as path" adds quotes
             self._use(read_pixels(path), path)
 
-    def _receive(self, name: str, content: bytes | None) -> None:
+    def _uploaded(self, name: str, content: bytes | None) -> None:
         if content is None:
             limit = self.controls["upload"].max_bytes // 10**6
             raise ValueError(f"{name} is over the upload limit of {limit} MB; crop it first")
