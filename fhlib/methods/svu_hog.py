@@ -5,7 +5,14 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fhlib.checks import Array, require_choice, require_count, require_number
+from fhlib.checks import (
+    HIGHEST_PIXEL,
+    LOWEST_PIXEL,
+    Array,
+    require_choice,
+    require_count,
+    require_number,
+)
 from fhlib.imaging.patches import PatchGrid
 from fhlib.methods.back_projection import back_project, back_project_smoothly
 from fhlib.methods.features import gradients, hog, singular_values
@@ -84,11 +91,14 @@ class SVUHOG(NeighbourEmbedding):
         return Embedding(drawn, distances, np.full(drawn.shape, 1 / self.k))
 
     def first_estimate(self, lr: ArrayLike) -> Array:
-        """One HR face before back-projection and clipping: the paper's Y0."""
+        """One HR face before back-projection: the paper's Y0."""
         face = self._checked_face(lr)
         if self.detail:
-            return self.degradation_.enlarge(face, spline=True) + self._combine(self.embed(face))
-        return self._combine(self.embed(face), means_from=face if self.remove_mean else None)
+            first = self.degradation_.enlarge(face, spline=True) + self._combine(self.embed(face))
+        else:
+            first = self._combine(self.embed(face), means_from=face if self.remove_mean else None)
+        # On tiny patches the weights can extrapolate to values that no image may hold.
+        return first.clip(LOWEST_PIXEL, HIGHEST_PIXEL)
 
     def _fit(self, lr: Array, hr: Array) -> None:
         require_choice("features", self.features, FEATURES)

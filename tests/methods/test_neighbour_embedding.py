@@ -79,6 +79,13 @@ def test_a_training_face_finds_itself(method, few):
     np.testing.assert_allclose(embedding.distances[..., 0], 0, atol=1e-12)
 
 
+def test_weights_that_extrapolate_wildly_still_give_a_face(frontal):
+    model = SVUHOG(patch_size=2, overlap=0)
+    model.fit(frontal.train_lr[::20], frontal.train_hr[::20], frontal.degradation)
+    assert model.first_estimate(frontal.test_lr[0]).min() < -0.9
+    assert psnr(model.predict(frontal.test_lr[0]), frontal.test_hr[0]) > 15
+
+
 def test_only_the_default_patch_shrinks_to_fit(rng):
     box, hr = Degradation.box(8), rng.random((2, 80, 96))
     assert SVUHOG().fit(box(hr), hr, box).grid_.size == 10
