@@ -22,7 +22,8 @@ STEPS = 8
 # Presses an arrow key on a slider, and waits for the frame after the pictures were swapped.
 STEP_SCRIPT = """async (slider, key) => {
   const panels = slider.closest(".jp-OutputArea").querySelector(".fh-panels");
-  const swapped = new Promise(go => new MutationObserver(go).observe(panels, {childList: true}));
+  const watched = {childList: true, subtree: true};
+  const swapped = new Promise(go => new MutationObserver(go).observe(panels, watched));
   const start = performance.now();
   slider.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", {key}));
   await swapped;

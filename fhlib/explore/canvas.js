@@ -7,6 +7,26 @@ function element(className, parent) {
   return div;
 }
 
+function parse(html) {
+  const holder = element("");
+  holder.innerHTML = html;
+  return Object.assign(holder.firstChild, { source: html });
+}
+
+function loaded(image) {
+  return image.complete || new Promise((done) => (image.onload = image.onerror = done));
+}
+
+// Makes `nodes` the children of `parent`, and leaves alone those that are in place already.
+function setChildren(parent, nodes) {
+  nodes.forEach((node, index) => {
+    const old = parent.children[index];
+    if (!old) parent.append(node);
+    else if (old !== node) old.replaceWith(node);
+  });
+  while (parent.children.length > nodes.length) parent.lastChild.remove();
+}
+
 function render({ model, el }) {
   const root = element("fh-canvas", el);
   const message = element("fh-message", root);
@@ -17,15 +37,19 @@ function render({ model, el }) {
 
   async function showPanels(htmlRows) {
     const frame = ++latest;
-    const rows = htmlRows.map((html) => {
-      const row = element("fh-row");
-      row.innerHTML = html.join("");
-      return row;
-    });
-    // Swapping only when every image is decoded leaves no blank frame in between.
-    const images = rows.flatMap((row) => [...row.querySelectorAll("img")]);
-    await Promise.allSettled(images.map((image) => image.decode()));
-    if (frame === latest) panels.replaceChildren(...rows);
+    const figures = htmlRows.map((htmlRow, row) =>
+      htmlRow.map((html, column) => {
+        const old = panels.children[row]?.children[column];
+        return old?.source === html ? old : parse(html);
+      }),
+    );
+    // Swapping only when every image has loaded leaves no blank frame in between.
+    const images = figures.flat().flatMap((figure) => [...figure.querySelectorAll("img")]);
+    await Promise.all(images.map(loaded));
+    if (frame !== latest) return;
+    const rows = figures.map((_, row) => panels.children[row] ?? element("fh-row"));
+    rows.forEach((row, index) => setChildren(row, figures[index]));
+    setChildren(panels, rows);
   }
 
   function receive(update) {

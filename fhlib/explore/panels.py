@@ -80,6 +80,7 @@ class Picture(Panel):
         return (
             f'<div class="{classes}"><img class="{"fh-blocky" * (image.width <= self.extent[0])}" '
             f'alt="{escape(self.title)}" width="{self.extent[0]}" height="{self.extent[1]}" '
+            f'decoding="sync" '
             f'src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}">'
             f'<svg viewBox="-0.5 -0.5 {width} {height}">{self.marks()}</svg></div>'
         )
