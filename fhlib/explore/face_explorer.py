@@ -26,6 +26,7 @@ class FaceExplorer(Explorer):
     def __init__(self, task: Task, method: N2SOPR | None = None, face: int | None = None) -> None:
         self.task, self._method = task, N2SOPR() if method is None else method
         self._point = faces.EYE
+        self._fitted = faces.refitter(self._method, task)
         # A click changes neither the face nor the parameters, so it solves nothing again.
         self._solved = lru_cache(maxsize=1)(self._solve)
         self._rivals = lru_cache(maxsize=1)(self._run_rivals)
@@ -72,7 +73,7 @@ class FaceExplorer(Explorer):
         self._point = faces.as_fractions(x, y, image.shape)
 
     def _solve(self, face: int, **settings: Any) -> tuple[Any, Array, Array]:
-        model: Any = fit_on(faces.with_settings(self._method, **settings), self.task)
+        model = self._fitted(**settings)
         weights = model.weights(self.task.test_lr[face])
         return model, weights, model.synthesise(weights).clip(0, 1)
 

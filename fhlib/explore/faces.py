@@ -1,11 +1,16 @@
 """Controls and panels that the explorers of a task's faces share."""
 
+from collections.abc import Callable
+from copy import copy
+from functools import lru_cache
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
+from sklearn.base import clone
 
 from fhlib.checks import Array
+from fhlib.experiments.evaluation import fit_on
 from fhlib.experiments.task import Task
 from fhlib.explore import controls
 from fhlib.explore.charts import Bars
@@ -44,9 +49,22 @@ def n2sopr_controls(method: N2SOPR) -> dict[str, widgets.Widget]:
     }
 
 
-def with_settings(method: N2SOPR, **settings: Any) -> N2SOPR:
-    """A copy of `method` with some parameters changed."""
-    return type(method)(**method.get_params() | settings)
+def refitter(method: N2SOPR, task: Task) -> Callable[..., Any]:
+    """A function from changed parameters to a fitted copy of `method`.
+
+    Fitting only cuts the training faces into patches, so it is redone only for a new tiling.
+    """
+
+    @lru_cache(maxsize=1)
+    def tiled(**tiling: int) -> Any:
+        return fit_on(clone(method).set_params(**tiling), task)
+
+    @lru_cache(maxsize=1)
+    def fitted(**settings: Any) -> Any:
+        tiling = {name: settings[name] for name in ("patch_size", "overlap") if name in settings}
+        return copy(tiled(**tiling)).set_params(**settings)
+
+    return fitted
 
 
 def nearest_patch(grid: PatchGrid, point: tuple[float, float]) -> tuple[int, int]:

@@ -1,13 +1,11 @@
 """N2SOPR on one patch, iteration by iteration."""
 
 from functools import lru_cache, partial
-from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 
 from fhlib.checks import Array
-from fhlib.experiments.evaluation import fit_on
 from fhlib.experiments.task import Task
 from fhlib.explore import controls, faces
 from fhlib.explore.charts import Bars, Curves
@@ -30,10 +28,9 @@ class PatchExplorer(Explorer):
 
     def __init__(self, task: Task, method: N2SOPR | None = None, face: int | None = None) -> None:
         method = N2SOPR() if method is None else method
-        self.task, self._method, self._point = task, method, faces.EYE
-        # Scrubbing solves nothing again, and a click fits nothing again.
-        self._fitted = lru_cache(maxsize=1)(self._fit)
-        self._traced = lru_cache(maxsize=1)(self._trace)
+        self.task, self._point = task, faces.EYE
+        self._fitted = faces.refitter(method, task)
+        self._traced = lru_cache(maxsize=1)(self._trace)  # scrubbing solves nothing again
         objective = faces.n2sopr_controls(method)
         largest = max(LARGEST_PATCH, method.patch_size)
         iteration = controls.slider("iteration", 1, 1, 1)
@@ -105,9 +102,6 @@ class PatchExplorer(Explorer):
 
     def _choose(self, x: float, y: float) -> None:
         self._point = faces.as_fractions(x, y, self.task.test_lr.shape[1:])
-
-    def _fit(self, **settings: Any) -> Any:
-        return fit_on(faces.with_settings(self._method, **settings), self.task)
 
     def _trace(self, model: N2SOPR, face: int, patch: tuple[int, int]) -> Trace:
         return model.trace(self.task.test_lr[face], *patch)
