@@ -50,6 +50,9 @@ def grade_notebook(
         try:
             shutil.copyfile(path, scratch / "submission")
             (scratch / "autograder.zip").write_bytes(assignment.autograder)
+            # jsonschema imports this optional package, which spends seconds building a parser
+            # for web addresses. Hiding it from otter and the kernel halves the time to grade.
+            (scratch / "rfc3987_syntax.py").write_text("raise ImportError")
         except OSError as error:
             return Report("failed", [f"cannot copy the file: {error.strerror}"])
         command = [sys.executable, "-m", "fhlib.classroom.worker", assignment.name or ""]
@@ -69,6 +72,7 @@ def _environment(scratch: Path) -> dict[str, str]:
         **{f"{pool}_NUM_THREADS": "1" for pool in THREAD_POOLS},
         "JUPYTER_PATH": str(scratch / "jupyter"),
         "PIP_NO_INDEX": "1",  # a leftover `%pip install` must not change what grades the others
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(scratch), os.environ.get("PYTHONPATH")])),
         "PYTHONUTF8": "1",
     }
 

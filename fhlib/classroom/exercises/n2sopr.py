@@ -113,6 +113,10 @@ def solve(answer: Answer, rng: Generator) -> None:
             not close(run(y, A, max_iter=5)[0], run(y, A, max_iter=5, rho=2.0)[0]),
             "rho makes no difference: mu does not grow, or the loop stops at once",
         )
+        require(
+            not close(run(y, A, max_iter=5)[0], run(y, A, max_iter=5, lam=0.5)[0]),
+            "lam makes no difference: is it passed on to the update of T?",
+        )
         require(close(run(y, A, tol=1e9)[0], first), "the loop goes on after it has met `tol`")
         x, Q = run(y, A)
         require(close(x.sum(), 1, 1e-5), f"the weights do not sum to one, but to {x.sum():.6g}")

@@ -1,0 +1,249 @@
+import subprocess
+import sys
+
+import cvxpy as cp
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from fhlib.classroom import Mistake, own_work, verify
+from fhlib.classroom.selfcheck import EXERCISES
+from tests.classroom.notebooks import NAMES, SOLUTIONS, answers, defined_in, read, student_copy
+
+FLIP = "U[:, -1] *= np.sign(np.linalg.det(U @ Vt))"
+SOFT = "np.maximum(sigma - t, 0)"
+STEP = "shrink(np.where(known, M, X), t)"
+SCALE = "np.sum(X0 @ Q * B0) / np.sum(X0**2)"
+
+# For each exercise: text of the master's solution, what a student writes instead, the hint.
+MISTAKES = {
+    "patch_starts": [
+        ("length - overlap,", "length - size + 1,", "last pixels are in no patch"),
+        (", length - size)", ", length)", "hangs over"),
+        ("length - overlap,", "length,", "repeated"),
+        ("size - overlap)", "max(overlap, 1))", "repeated"),
+        ("size - overlap)", "size)", "overlap is not the step"),
+    ],
+    "merge_weighted": [
+        ("total / weight", "total", "do not sum to one"),
+        ("+= window\n", "+= 1\n", "do not sum to one"),
+        ("+=", "=", "overwrites"),
+        ("+= window", "+= np.ones_like(window)", "window is not used"),
+    ],
+    "lcr_weights": [
+        ("v / v.sum()", "v", "do not sum to one"),
+        ("np.diag(G))", "np.diag(G) ** 0.5)", "d where the cost has d squared"),
+        ("np.diag(G))", "np.diag(G) ** 2)", "squared twice"),
+        ("np.diag(np.diag(G))", "np.eye(len(G))", "plain ridge"),
+        ("solve(G +", "solve(np.tensordot(A, A, ([1, 2], [1, 2])) +", "differences from y"),
+    ],
+    "anchored_weights": [
+        ("u + (1 - u.sum()) / v.sum() * v", "u + v / v.sum()", "do not sum to one"),
+        ("u + (1 - u.sum()) / v.sum() * v", "(u + v) / (u + v).sum()", "wrong strength"),
+        ("gamma * anchor", "-gamma * anchor", "pushed away"),
+        ("gamma * anchor", "0 * anchor", "anchor is not used"),
+    ],
+    "orthogonal_fit": [
+        ("X.T @ B", "B.T @ X", "transposed: it takes B to X"),
+        ("X.T @ B", "B @ X.T", "left form"),
+        ("U @ Vt", "U @ Vt.T", "returns V transposed"),
+        ("U @ Vt", "np.linalg.lstsq(X, B)[0]", "not orthogonal"),
+    ],
+    "rotation_fit": [
+        (FLIP, "", "is a reflection"),
+        ("X.T @ B", "B.T @ X", "transposed: it takes B to X"),
+        ("U[:, -1]", "U[:, 0]", "cheapest to reverse"),
+        ("U[:, -1]", "U[-1]", "negating a row or a column"),
+        ("det(U @ Vt)", "det(X.T @ B)", "has no sign"),
+    ],
+    "similarity_fit": [
+        ("rotation_fit(X0, B0)", "rotation_fit(X, B)", "before the shift"),
+        ("rotation_fit", "orthogonal_fit", "is a reflection"),
+        (SCALE, "np.linalg.norm(B0) / np.linalg.norm(X0)", "only for an exact fit"),
+        ("np.sum(X0 @ Q * B0)", "np.linalg.norm(X0.T @ B0, 'nuc')", "the one for a reflection"),
+        ("a * X.mean(axis=0) @ Q", "X.mean(axis=0)", "shift is wrong"),
+        ("return a, Q,", "return Q,", "return 3 values: a, Q, b"),
+    ],
+    "shrink": [
+        (SOFT, "sigma * (sigma > t)", "hard threshold"),
+        (SOFT, "(sigma - t)", "past 0"),
+        (SOFT, "np.maximum(sigma - t / 2, 0)", "wrong amounts"),
+        ("@ Vt", "@ Vt.T", "returns V transposed"),
+        ("return", "return np.sign(M) * np.maximum(abs(M) - t, 0) #", "entries of M"),
+        (", full_matrices=False", "", "raises ValueError, on arrays of shape"),
+    ],
+    "weighted_shrink": [
+        ("- thresholds", "- thresholds[::-1]", "reverse order"),
+        ("- thresholds", "- thresholds.mean()", "one threshold"),
+        ("np.maximum(sigma - thresholds, 0)", "sigma * (sigma > thresholds)", "hard threshold"),
+    ],
+    "complete": [
+        (STEP, "shrink(M * known, t)", "taken for zeros"),
+        ("return X", "return np.where(known, M, X)", "pasted back"),
+        (STEP, "shrink(X if _ else M * known, t)", "shrunk to 0"),
+        ("np.zeros(M.shape)", "M", "not known"),
+    ],
+    "update_Q": [
+        ("/ mu)", "/ mu).T", "transposed"),
+        ("- Z1", "+ Z1", "wrong sign"),
+        (" / mu", "", "not divided by mu"),
+    ],
+    "update_E_T": [
+        ("+ Z1", "- Z1", "multiplier in E has the wrong sign"),
+        ("+ Z2", "- Z2", "multiplier in T has the wrong sign"),
+        ("lam / mu", "1 / mu", "T has the wrong threshold"),
+    ],
+    "update_x": [
+        ("mu - z", "mu + z", "z has the wrong sign"),
+        ("mu - z", "mu", "z is not used"),
+        ("+ Z1", "- Z1", "Z1 has the wrong sign"),
+        ("- Z2", "+ Z2", "Z2 has the wrong sign"),
+        ("2 * eta", "eta", "factor 2"),
+        ("d**2", "d", "d squared"),
+        ("(matrix, right)", "(matrix - mu, right - mu + z)", "new terms are missing"),
+        ("(matrix, right)", "(matrix - mu, right - mu)", "new penalty is missing"),
+    ],
+    "update_multipliers": [
+        ("Z1 + mu", "Z1 - mu", "Z1 has the wrong sign"),
+        ("z + mu", "z - mu", "z has the wrong sign"),
+        ("mu * R2", "R2", "Z2 is not scaled"),
+        ("z + mu", "mu", "forgets"),
+        ("return Z1 +", "Z1 += mu * R1\n    return Z1 + 0 *", "changes an array"),
+    ],
+    "solve": [
+        ("iteration > 0", "False", "never updated"),
+        ("np.eye(y.shape[1])", "np.zeros((y.shape[1],) * 2)", "identity"),
+        ("mu = rho * mu", "pass", "rho makes no difference"),
+        ("break", "pass", "goes on"),
+        ("axis=(1, 2))", "axis=(1, 2)) ** 2", "not its square"),
+        ("Z1, Z2, z = update", "Z1, Z2, _ = update", "keep each iteration's multipliers"),
+        ("lam, mu)", "eta, mu)", "lam makes no difference"),
+    ],
+    "contrast_free_svu": [
+        (" - patch.mean()", "", "mean is still there"),
+        ("patch.mean()", "patch.mean(axis=0)", "subtract one mean"),
+        ("np.linalg.norm(sigma)", "sigma.sum()", "length 1"),
+        (">= 1e-10", "> 0", "flat patch"),
+        (">= 1e-10", ">= 0", "NaN"),
+    ],
+    "soft_histogram": [
+        ("np.hypot(gx, gy)", "np.ones(gx.shape)", "do not count pixels"),
+        ("/ np.pi", "/ (2 * np.pi)", "unsigned"),
+        ("position - below", "0", "whole vote"),
+        ("arctan2(gy, gx)", "arctan2(gx, gy)", "centred on"),
+        ("(below + 1) % bins", "np.minimum(below % bins + 1, bins - 1)", "with bin 0"),
+        (
+            "histogram = np",
+            "histogram = np.zeros(bins); histogram[below % bins] += length * (1 - share) #",
+            "are lost",
+        ),
+    ],
+    "back_project_weighted": [
+        ("+ c *", "- c *", "as in the paper"),
+        ("J - alpha", "J + alpha", "uphill"),
+        ("J - alpha", "J - 2 * alpha", "twice too long"),
+        ("W *", "", "W is not used"),
+        ("W *", "W**2 *", "applied twice"),
+        ("+ c *", "+ 0 *", "c term is missing"),
+        ("J = J -", "J -=", "changes an array"),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_the_masters_solution_passes_on_many_seeds(name):
+    for seed in range(2 if name == "solve" else 8):
+        verify(name, answers()[name], seed)
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "hint"),
+    [(name, *mistake) for name in EXERCISES for mistake in MISTAKES[name]],
+)
+def test_each_typical_mistake_gets_its_own_hint(name, right, wrong, hint):
+    assert right in SOLUTIONS[name]
+    with pytest.raises(Mistake, match=hint):
+        verify(name, answers(SOLUTIONS[name].replace(right, wrong))[name])
+
+
+@pytest.mark.parametrize("assignment", NAMES)
+def test_an_untouched_answer_is_told_so(assignment):
+    cells = read(student_copy(assignment))["cells"]
+    stubs = {defined_in(cell): cell["source"] for cell in cells if defined_in(cell) in EXERCISES}
+    assert len(stubs) >= 3
+    for name, stub in stubs.items():
+        with pytest.raises(Mistake, match="not answered yet"):
+            verify(name, answers(stub)[name])
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("shrink", "shrink = fhlib.svt"),
+        ("shrink", "from fhlib.linalg import svt as mine\nshrink = lambda M, t: mine(M, t) + 0"),
+        ("shrink", "shrink = lambda M, t: getattr(__import__('fh' + 'lib'), 's' + 'vt')(M, t)"),
+        ("complete", "shrink = fhlib.svt"),
+        ("orthogonal_fit", "orthogonal_fit = lambda X, B: fhlib.procrustes(X, B)"),
+        (
+            "orthogonal_fit",
+            "from scipy.linalg import orthogonal_procrustes as f\n"
+            "orthogonal_fit = lambda X, B: f(X, B)[0]",
+        ),
+        ("patch_starts", "patch_starts = lambda n, p, o: fhlib.PatchGrid((n, n), p, o).tops"),
+        (
+            "lcr_weights",
+            "lcr_weights = lambda A, y, tau: "
+            "fhlib.sum_to_one_weights(A.reshape(len(A), -1), y.ravel(), tau, 1e-15)",
+        ),
+        ("solve", "solve = lambda y, A, *rest: (fhlib.psnr(y, y), 0)"),
+    ],
+)
+def test_calling_a_ready_made_version_earns_nothing(name, code):
+    with pytest.raises(Mistake, match="earns nothing"):
+        verify(name, answers(code)[name])
+
+
+def test_an_endless_loop_is_stopped_even_if_it_catches_errors(monkeypatch):
+    monkeypatch.setattr("fhlib.classroom.answers.SECONDS_PER_CALL", 0.05)
+    code = "def f():\n while True:\n  try:\n   while True:\n    pass\n  except Exception: pass"
+    tracer = sys.gettrace()
+    with pytest.raises(Mistake, match="endless loop"):
+        own_work(answers(code)["f"])()
+    assert sys.gettrace() is tracer
+
+
+def test_check_prints_a_line_for_each_name_and_never_raises(capsys):
+    namespace = answers(
+        "from fhlib.classroom import check",
+        "del complete",
+        "verdicts = check('shrink'), check('complete', 'shrink')",
+    )
+    assert namespace["verdicts"] == (True, False)
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[0] == lines[2] == "shrink: passed"
+    assert lines[1].startswith("complete: it is not defined")
+
+
+def test_the_self_checks_need_no_extra():
+    code = "import sys, fhlib.classroom.selfcheck; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert not {b"otter", b"numba", b"psutil"} & set(modules.split())
+
+
+def test_the_masters_rotation_equals_scipys(rng):
+    for X, B in rng.normal(size=(10, 2, 6, 3)):
+        expected = Rotation.align_vectors(B, X)[0].as_matrix().T
+        np.testing.assert_allclose(answers()["rotation_fit"](X, B), expected, atol=1e-9)
+
+
+def test_the_masters_loop_minimises_the_constrained_problem_for_its_q(rng):
+    A, y, lam, eta = rng.random((8, 3, 3)), rng.random((3, 3)), 0.5, 0.3
+    x, Q = answers()["solve"](y, A, lam, eta, rho=1.01, max_iter=3000)
+    H, d, w = A.reshape(8, -1).T, np.linalg.norm(A - y, axis=(1, 2)), cp.Variable(8)
+    cost = (
+        cp.normNuc(y @ Q - cp.reshape(H @ w, (3, 3), order="C"))
+        + lam * cp.normNuc(H @ cp.diag(w))
+        + eta * cp.sum_squares(cp.multiply(d, w))
+    )
+    cp.Problem(cp.Minimize(cost), [cp.sum(w) == 1]).solve(solver="CLARABEL")
+    np.testing.assert_allclose(x, w.value, atol=2e-3)
