@@ -12,7 +12,7 @@ from fhlib.checks import Array, require_choice, require_count, require_number
 from fhlib.methods import n2sopr_admm as admm
 from fhlib.methods.position_patch import PositionPatchMethod
 
-# The fit pulls x away from 0 with a force of about 1. Sound runs leave under 0.1 of it.
+# The fit pulls x away from 0 with a force of about 1. Sound runs leave about 0.1 at most.
 STALLED = 0.25
 
 
@@ -131,10 +131,13 @@ class N2SOPR(PositionPatchMethod):
     def _warning(self, solution: admm.Solution) -> str | None:
         if not solution.converged.all():
             return f"ADMM was not done after {self.max_iter} iterations; raise max_iter or rho"
-        if (solution.pull > STALLED).any():
+        growing = solution.pull > STALLED
+        # A large lam pulls the other way, and that matters only while some weight is left.
+        shrinking = (solution.pull < -2 * STALLED) & (solution.x.sum(axis=1) > 0.25)
+        if (growing | shrinking).any():
             return (
-                f"ADMM stalled short of a minimum, so the result is too dark: mu = {self.mu:g} "
-                f"with rho = {self.rho:g} froze the weights too soon; lower mu or rho"
+                f"ADMM stalled short of a minimum: mu = {self.mu:g} with rho = {self.rho:g} "
+                "froze the weights too soon; lower mu or rho"
             )
         return None
 

@@ -186,6 +186,7 @@ def test_it_recovers_a_planted_mix_of_columns(rng):
         ({"mu": 100}, "lower mu", True),
         ({"mu": 1e12}, "lower mu", True),
         ({"mu": 100, "lam": 4}, "lower mu", True),
+        ({"lam": 20}, "lower mu or rho", True),  # the minimum is x = 0, and it stops half way
         ({"rho": 10}, "lower mu or rho", True),
         ({"max_iter": 5}, "raise max_iter", False),
         ({"rho": 1, "max_iter": 100}, "raise max_iter or rho", False),
@@ -199,6 +200,11 @@ def test_it_says_when_admm_did_not_reach_a_minimum(pose, settings, advice, conve
         assert np.isfinite(model.predict(pose.test_lr[0])).all()
     trace = model.trace(pose.test_lr[0], 4, 5)
     assert advice in trace.warning and trace.converged == converged
+
+
+def test_black_is_no_stall_when_lambda_makes_it_the_minimum(pose):
+    face, lr, hr = eye(pose)
+    assert N2SOPR(lam=20).fit(lr, hr).predict(face).mean() < 0.02
 
 
 @pytest.mark.parametrize("name", ["orl", "london"])
