@@ -44,17 +44,19 @@ def weights_by_distance(
         axes[0, 0].set_ylabel("weight $x_i$ (scales differ)")
 
 
-def tau_curves(taus: Array, curves: Mapping[float, Array], bicubic: Mapping[float, float]) -> None:
-    """LcR's PSNR against tau at each level of noise, with bicubic's as a dashed line."""
-    with plots.figure(1, len(curves), size=(8, 2.9), sharey=True) as axes:
-        for ax, (noise, scores) in zip(axes, curves.items(), strict=True):
+def tau_curves(
+    taus: Array, methods: Mapping[str, Mapping[float, Array]], bicubic: Mapping[float, float]
+) -> None:
+    """Each method's PSNR against tau at each level of noise, with bicubic's as a dashed line."""
+    with plots.figure(1, len(bicubic), size=(8, 2.9), sharey=True) as axes:
+        for ax, (noise, level) in zip(axes, bicubic.items(), strict=True):
             plots.draw_lines(
                 ax,
-                {"LcR": (taus, scores)},
-                xlabel="locality weight τ",
+                {name: (taus, scores[noise]) for name, scores in methods.items()},
+                xlabel="penalty weight τ",
                 ylabel="validation PSNR (dB)",
                 title=f"noise {noise:g}",
                 logx=True,
                 marker="o",
-                levels={"bicubic": bicubic[noise]},
+                levels={"bicubic": level},
             )
