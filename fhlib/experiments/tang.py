@@ -7,7 +7,6 @@ with the controls. `n_folds=1` runs the first fold only, which is a split like t
 import numpy as np
 import pandas as pd
 
-from fhlib.checks import Array
 from fhlib.datasets.faceset import FaceSet
 from fhlib.experiments.evaluation import Methods, evaluate, fit_on
 from fhlib.experiments.papers import first_folds, methods_named
@@ -17,23 +16,6 @@ from fhlib.methods.back_projection import BackProjected
 from fhlib.methods.controls import Bicubic
 from fhlib.methods.svu_hog import FEATURES, SVUHOG
 
-
-class SmoothlyCorrected(SVUHOG):
-    """SVU+HOG, if its back-projection spreads the residual by bicubic interpolation, not by D'.
-
-    That is not the gradient of the paper's objective, but iterative back-projection allows it.
-    """
-
-    label = "SVU+HOG, smooth back-projection"
-
-    def _predict(self, lr: Array) -> Array:
-        faces = np.stack([self.first_estimate(face) for face in lr])
-        for _ in range(SMOOTH_STEPS if self.back_projection else 0):
-            faces += self.degradation_.enlarge(lr - self.degradation_.apply(faces))
-        return faces
-
-
-SMOOTH_STEPS = 20
 RIVALS = ("ne", "asds", "slps")
 #: What the paper's text allows, if it is read otherwise than we first did.
 READINGS = {
@@ -43,12 +25,12 @@ READINGS = {
     "Means removed, HOG weight 5": SVUHOG(remove_mean=True, hog_weight=5.0),
     "Patches of 8": SVUHOG(patch_size=8, overlap=6),
     "Patches of 16 HR pixels": SVUHOG(patch_size=4, overlap=3),
-    "Smooth back-projection": SmoothlyCorrected(),
-    "Smooth, patches of 16 HR pixels": SmoothlyCorrected(patch_size=4, overlap=3),
+    "Smooth back-projection": SVUHOG(back_projection="smooth"),
+    "Smooth, patches of 16 HR pixels": SVUHOG(patch_size=4, overlap=3, back_projection="smooth"),
 }
 VARIANT = {"Detail variant": SVUHOG(detail=True)}
 CONTROLS = {
-    "Smooth, random neighbours": SmoothlyCorrected(features="random"),
+    "Smooth, random neighbours": SVUHOG(features="random", back_projection="smooth"),
     "Detail of random neighbours": SVUHOG(features="random", detail=True),
     "Bicubic": Bicubic(),
     "Bicubic, back-projected": BackProjected(Bicubic()),
@@ -87,7 +69,7 @@ def ablation(faces: FaceSet, *, n_folds: int | None = None) -> pd.DataFrame:
     kinds = {
         "none": SVUHOG(back_projection=False),
         "as written": SVUHOG(),
-        "smooth": SmoothlyCorrected(),
+        "smooth": SVUHOG(back_projection="smooth"),
     }
     table = sweep(kinds, first_folds(frontal_task, faces, n_folds), {"features": FEATURES})
     table = table.rename(columns={"method": "back_projection", "features": "method"})

@@ -84,6 +84,7 @@ def show_resamples(means: Mapping[str, ArrayLike]) -> None:
             ax.hist(sample, edges, color=colour, alpha=0.65, label=plots.plain(label))
             ends, level = np.percentile(sample, [2.5, 97.5]), 0.03 + 0.04 * index
             ax.plot(ends, [level] * 2, color=colour, lw=3, transform=ax.get_xaxis_transform())
+        ax.set_yticks([tick for tick in ax.get_yticks() if tick <= ax.get_ylim()[1]])
         ax.set_ylim(bottom=-0.06 * (len(means) + 0.5) * ax.get_ylim()[1])
         ax.axvline(0, color=plots.GREY, linestyle="--", linewidth=1)
         ax.set(xlabel="mean gain in a resample (dB)", ylabel="resamples")
