@@ -39,7 +39,7 @@ def own_work(function: object, allow: tuple[str, ...] = ()) -> Answer:
         require(result is not None and result is not ..., "not answered yet: it returns nothing")
         for before, after in zip(arguments, given, strict=True):
             require(
-                np.array_equal(before, after, equal_nan=True),
+                not isinstance(before, np.ndarray) or before.tobytes() == after.tobytes(),
                 "it changes an array that it was given: write a = a + b, not a += b, or copy first",
             )
         return result

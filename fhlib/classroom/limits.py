@@ -39,15 +39,18 @@ def run_limited(
     command: list[str], folder: Path, env: dict[str, str], limits: Limits, cancel: threading.Event
 ) -> str:
     """Run `command` in `folder`. Returns why it was stopped, or "" if it ended by itself."""
-    with subprocess.Popen(
+    supervisor = subprocess.Popen(
         [sys.executable, "-m", __name__, str(limits.seconds), str(limits.megabytes), *command],
         cwd=folder,
         env=env,
         stdin=subprocess.PIPE,
         start_new_session=True,  # Ctrl-C must not kill the supervisor before it has cleaned up
-    ) as supervisor:
+    )
+    try:
         while supervisor.poll() is None and not cancel.wait(POLL_SECONDS):
             pass
+    finally:
+        supervisor.communicate()  # closes its input, and waits
     return {
         OUT_OF_TIME: f"stopped at the time limit of {limits.seconds:g} s: an endless loop?",
         OUT_OF_MEMORY: f"stopped at the memory limit of {limits.megabytes:g} MB",

@@ -140,12 +140,12 @@ MISTAKES = {
     ],
     "back_project_weighted": [
         ("+ c *", "- c *", "as in the paper"),
-        ("J - alpha", "J + alpha", "uphill"),
-        ("J - alpha", "J - 2 * alpha", "twice too long"),
+        ("face - alpha", "face + alpha", "uphill"),
+        ("face - alpha", "face - 2 * alpha", "twice too long"),
         ("W *", "", "W is not used"),
         ("W *", "W**2 *", "applied twice"),
         ("+ c *", "+ 0 *", "c term is missing"),
-        ("J = J -", "J -=", "changes an array"),
+        ("face = face -", "face -=", "changes an array"),
     ],
 }
 
@@ -245,5 +245,7 @@ def test_the_masters_loop_minimises_the_constrained_problem_for_its_q(rng):
         + lam * cp.normNuc(H @ cp.diag(w))
         + eta * cp.sum_squares(cp.multiply(d, w))
     )
-    cp.Problem(cp.Minimize(cost), [cp.sum(w) == 1]).solve(solver="CLARABEL")
-    np.testing.assert_allclose(x, w.value, atol=2e-3)
+    least = cp.Problem(cp.Minimize(cost), [cp.sum(w) == 1]).solve(solver="CLARABEL")
+    w.value = x
+    assert x.sum() == pytest.approx(1, abs=1e-6)
+    assert cost.value == pytest.approx(least, rel=1e-4)

@@ -87,7 +87,7 @@ def back_project_weighted(answer: Answer, rng: Generator) -> None:
             slope = (image - after) / alpha
             if not close(slope, _slope(problem, image)):
                 raise diagnose(
-                    f"step {steps} is not alpha times the gradient of the cost, downhill",
+                    f"step {steps} is not alpha / 2 times the gradient of J, downhill",
                     {
                         "the step goes uphill": close(-slope, _slope(problem, image)),
                         "the step is twice too long": close(slope / 2, _slope(problem, image)),
@@ -105,16 +105,14 @@ def back_project_weighted(answer: Answer, rng: Generator) -> None:
 
 
 def _slope(problem: SimpleNamespace, image: Array, **changes: object) -> Array:
-    """The cost's gradient by central differences, which are exact for a quadratic."""
+    """Half of J's gradient by central differences, which are exact for a quadratic."""
     p = SimpleNamespace(**vars(problem) | changes)
 
     def cost(I: Array) -> float:
-        return (
-            np.sum(p.W * (p.R @ I @ p.C.T - p.lr) ** 2) / 2 + p.c * np.sum((I - p.start) ** 2) / 2
-        )
+        return np.sum(p.W * (p.R @ I @ p.C.T - p.lr) ** 2) + p.c * np.sum((I - p.start) ** 2)
 
     steps = np.eye(image.size).reshape(-1, *image.shape)
-    return np.reshape([cost(image + step) - cost(image - step) for step in steps], image.shape) / 2
+    return np.reshape([cost(image + step) - cost(image - step) for step in steps], image.shape) / 4
 
 
 EXERCISES = (contrast_free_svu, soft_histogram, back_project_weighted)
