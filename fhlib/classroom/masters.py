@@ -49,7 +49,7 @@ def generate(master: Path, folder: Path) -> Assignment:
     try:
         notebook = nbformat.read(master, as_version=4)
         cells = blocks.extract_all_fenced_otter_cells(notebook.cells)
-        config = {}
+        config: dict = {}
         for cell in filter(blocks.is_assignment_config_cell, cells):
             config |= blocks.get_cell_config(cell)
         questions = [

@@ -121,19 +121,20 @@ def solve(answer: Answer, rng: Generator) -> None:
         x, Q = run(y, A)
         require(close(x.sum(), 1, 1e-5), f"the weights do not sum to one, but to {x.sum():.6g}")
         require(not close(Q, np.eye(q)), "Q is never updated")
-        # A huge eta leaves the locality term alone, whose slopes d^2 x must then agree.
-        slopes = np.sum((A - y) ** 2, axis=(1, 2)) * run(y, A, eta=1e5, mu=100.0, rho=1.2)[0]
-        require(close(slopes / slopes.mean(), 1, 1e-2), "d must be |y - A_i|_F, and not its square")
-    A = rng.random((3, 6, 1))  # with one column Q is just a sign, and cannot lead the loop astray
+    # With one column Q is just a sign, and cannot lead the loop astray.
+    A, y = 1 + np.eye(3, 6)[..., None] + rng.random((3, 6, 1)) / 4, 1 + rng.random((6, 1))
     require(
         close(run(A[1], A)[0], [0, 1, 0], 1e-2),
         "given one of the training patches as y, the loop does not find it",
     )
     # With rho = 1 a penalty alone cannot close the gap: only the multipliers can.
     require(
-        close(run(A[0] / 2, A, rho=1.0, mu=5.0)[0].sum(), 1, 2e-3),
+        close(run(y, A, rho=1.0, mu=5.0)[0].sum(), 1, 2e-3),
         "at a fixed mu the sum stays away from one: keep each iteration's multipliers",
     )
+    # A huge eta leaves the locality term alone, whose slopes d^2 x must then agree.
+    slopes = np.sum((A - y) ** 2, axis=(1, 2)) * run(y, A, eta=1e5, mu=100.0, rho=1.2)[0]
+    require(close(slopes / slopes.mean(), 1, 1e-2), "d must be |y - A_i|_F, and not its square")
 
 
 def _states(rng: Generator) -> Iterator[SimpleNamespace]:
@@ -142,7 +143,7 @@ def _states(rng: Generator) -> Iterator[SimpleNamespace]:
         shapes = {
             "y": (p, q),
             "A": (n, p, q),
-            "x": n,
+            "x": (n,),
             "E": (p, q),
             "T": (p * q, n),
             "Z1": (p, q),

@@ -10,8 +10,8 @@ from fhlib.imaging.patches import PatchGrid
 
 def patch_starts(answer: Answer, rng: Generator) -> None:
     cases = [(21, 3, 1), (20, 3, 1), (12, 4, 0), (13, 4, 0), (5, 5, 2), (9, 4, 3)]
-    cases += [(rng.integers(10, 40), size, rng.integers(size)) for size in range(1, 9)]
-    for length, size, overlap in np.array(cases).tolist():
+    cases += [(int(rng.integers(10, 40)), size, int(rng.integers(size))) for size in range(1, 9)]
+    for length, size, overlap in cases:
         starts = as_array(answer(length, size, overlap), None)
         case = f"for length {length}, size {size} and overlap {overlap}, "
         require(starts.ndim == 1 and starts[:1].tolist() == [0], case + "the first start is not 0")
