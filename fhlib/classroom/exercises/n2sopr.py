@@ -121,8 +121,8 @@ def solve(answer: Answer, rng: Generator) -> None:
         x, Q = run(y, A)
         require(close(x.sum(), 1, 1e-5), f"the weights do not sum to one, but to {x.sum():.6g}")
         require(not close(Q, np.eye(q)), "Q is never updated")
-    # With one column Q is just a sign, and cannot lead the loop astray.
-    A, y = 1 + np.eye(3, 6)[..., None] + rng.random((3, 6, 1)) / 4, 1 + rng.random((6, 1))
+    # The problem is not convex, so a random case can lead even a right loop astray. Not this one.
+    A, y = np.eye(3, 4)[..., None] + 0.1, np.array([[0.5], [0.2], [0.9], [0.1]])
     require(
         close(run(A[1], A)[0], [0, 1, 0], 1e-2),
         "given one of the training patches as y, the loop does not find it",
