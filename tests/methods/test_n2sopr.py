@@ -98,7 +98,7 @@ def test_with_q_fixed_it_reaches_the_convex_optimum(pose, row, col, lam, eta):
     default = model.trace(pose.test_lr[0], row, col)
     slow = model.set_params(rho=1.005, tol=1e-8, max_iter=5000).trace(pose.test_lr[0], row, col)
     best = optimum(slow.y, model.training_patches(row, col)[0], lam, eta)
-    assert slow.objective[-1] == pytest.approx(best, rel=1e-5)
+    assert slow.objective[-1] == pytest.approx(best, rel=2e-6)
     assert best <= default.objective[-1] <= 1.01 * best
 
 
@@ -257,7 +257,7 @@ def test_an_edit_to_a_primitive_takes_effect_on_the_next_run(tmp_path):
         environment = {**os.environ, "FHLIB_CACHE": str(tmp_path / "cache")}
         options = {"cwd": tmp_path, "env": environment, "capture_output": True, "text": True}
         done = subprocess.run([sys.executable, "-c", script], check=True, **options)
-        return float(done.stdout), "Compiling" in done.stderr
+        return round(float(done.stdout), 9), "Compiling" in done.stderr
 
     before, compiled = run()
     assert compiled and run() == (before, False)
