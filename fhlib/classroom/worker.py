@@ -34,8 +34,8 @@ def report_on(submission: Path, assignment: str | None) -> dict[str, Any]:
     if assignment and made_for is None:
         notes.append("this notebook was not made from the student copy")
 
-    # Otter finds its tests by a relative path, so undo any change of folder.
-    cells.append(nbformat.v4.new_code_cell("%cd -q -0"))
+    # Otter finds its tests by a relative path, so go back to IPython's first folder.
+    cells.append(nbformat.v4.new_code_cell("__import__('os').chdir(_dh[0])"))
     metadata = {"kernelspec": KERNEL, "otter": {"assignment_name": assignment}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), "answers.ipynb")
     try:

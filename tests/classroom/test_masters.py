@@ -49,7 +49,6 @@ def test_the_untouched_copy_runs_to_its_end_and_scores_zero(name, tmp_path, caps
     assert sum(assignment.written.values()) == 40
 
 
-@pytest.mark.filterwarnings("ignore:ADMM")
 @pytest.mark.parametrize("name", NAMES)
 def test_the_experiments_give_the_figures_in_the_model_answers(name):
     run_cells(master(name))  # each master asserts them
