@@ -46,13 +46,17 @@ def descents(panels: Mapping[str, Mapping[str, Array]]) -> None:
 
 
 def scores(rows: Mapping[str, Sequence[float]], columns: Sequence[str], level: float) -> None:
-    """A row of marked PSNRs for each method, against the spline's `level`."""
+    """A row of marked PSNRs for each method, against the spline's `level`, and a close-up of it."""
     values, places = np.array(list(rows.values())), np.arange(len(rows))
-    with plots.figure(size=(7.5, 0.3 * len(rows) + 1.3)) as ax:
-        ax.hlines(places, values.min(axis=1), values.max(axis=1), color="0.85", zorder=0)
-        for column, label, marker in zip(values.T, columns, "osD", strict=False):
-            ax.plot(column, places, marker, label=label)
-        ax.axvline(level, color=plots.GREY, linestyle="--", label="spline alone")
-        ax.set(xlabel="mean PSNR, dB", yticks=places, yticklabels=list(rows))
-        ax.invert_yaxis()
-        ax.figure.legend(loc="outside upper center", ncols=len(columns) + 1)
+    with plots.figure(1, 2, size=(8.4, 0.3 * len(rows) + 1.5), sharey=True) as (whole, close):
+        for ax in (whole, close):
+            ax.hlines(places, values.min(axis=1), values.max(axis=1), color="0.85", zorder=0)
+            for column, label, marker in zip(values.T, columns, "osD", strict=False):
+                ax.plot(column, places, marker, label=label)
+            ax.axvline(level, color=plots.GREY, linestyle="--", label="spline alone")
+            ax.set(xlabel="mean PSNR, dB")
+        whole.set(title="all scores", yticks=places, yticklabels=list(rows))
+        whole.invert_yaxis()
+        close.set(title="the last half decibel", xlim=(level - 0.5, level + 0.03))
+        handles, labels = whole.get_legend_handles_labels()
+        whole.figure.legend(handles, labels, loc="outside upper center", ncols=len(labels))
