@@ -38,7 +38,7 @@ class SVTPlayground(Explorer):
         self._noise = np.random.default_rng(0).normal(size=self.image.shape)
         super().__init__(
             {
-                "threshold": controls.ladder("threshold t", 1, THRESHOLDS),
+                "threshold": controls.ladder("threshold t", 0.3, THRESHOLDS),
                 "noise": controls.slider("noise", 0.05, 0.0, 0.2, 0.01),
                 "rule": controls.choice("rule", "SVT", list(RULES)),
             }

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from fhlib import psnr
 from fhlib.explore import SVTPlayground
 from fhlib.explore.svt_playground import THRESHOLDS
 
@@ -15,6 +16,11 @@ def move(playground, **values):
         playground.controls[name].value = value
     assert playground.message == ""
     return playground.result
+
+
+def test_it_opens_on_a_result_that_beats_the_noisy_image(playground):
+    image = playground.image
+    assert psnr(playground.result, image) > psnr(playground.M, image) + 2
 
 
 def test_each_threshold_gives_the_minimiser_and_its_rank(playground):
