@@ -1,25 +1,30 @@
 """Detail regression: our best answer for a frontal face without a neural network."""
 
-from functools import partial
+import functools
 from typing import ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import ThreadpoolController
 
 from fhlib.checks import Array, require_count, require_number
 from fhlib.methods.back_projection import back_project
 from fhlib.methods.base import Hallucinator
-from fhlib.methods.local_ridge import CONTEXT, CORE, STRIDE, bell, rebuild_row
+from fhlib.methods.local_ridge import CORE, Settings, bell, rebuild_row
 from fhlib.methods.noise_level import noise_level, roughness
 from fhlib.threads import map_threads
 
 PAD = 4  # LR pixels of repeated edge, so that every patch has its context
+STRIDE = 2
 GRIDS = ((0, 0), (1, 1), (0, 1), (1, 0))  # each pass lays its patches between the last one's
 TRUST = 0.7  # the earlier estimate's share in a later pass's distances
 MAX_GAIN = 2.0
+HEAVY_NOISE = 0.03
 BANK_VALUES = 150_000_000  # 600 MB: very large faces get fewer candidates
-ERROR_VARIANCE = 1e-4  # of an estimate's pixels; back-projection weighs it against the noise
+ERROR_VARIANCE = 1e-3  # of an estimate's pixels; back-projection weighs it against the noise
+
+_libraries = functools.cache(ThreadpoolController)
 
 
 class DetailRegression(Hallucinator):
@@ -35,19 +40,20 @@ class DetailRegression(Hallucinator):
 
     Later `passes` move the patch grid and, if `guided`, also measure d_m in HR, against the
     estimate so far. Each ends in back-projection, as far as the noise allows. `noise` is a
-    standard deviation; None estimates it from each input.
+    standard deviation; None estimates it from each input. `fit` makes its own LR faces, by the
+    degradation.
     """
 
     label = "Detail regression"
     needs_degradation = True
-    tuning_grid: ClassVar = {"ridge": (0.001, 0.003, 0.01)}
+    tuning_grid: ClassVar = {"ridge": (0.001, 0.004, 0.016)}
 
     def __init__(
         self,
-        k: int = 400,
-        ridge: float = 0.003,
-        locality: float = 2.5,
-        candidates: int = 10_000,
+        k: int = 300,
+        ridge: float = 0.004,
+        locality: float = 2.25,
+        candidates: int = 8000,
         mirror: bool = True,
         shift: float = 0.025,
         match_contrast: bool = True,
@@ -78,7 +84,7 @@ class DetailRegression(Hallucinator):
             require_count(name, getattr(self, name))
         require_number("ridge", self.ridge, positive=True)
         require_number("noise", 0 if self.noise is None else self.noise)
-        for name, most in (("shift", 0.1), ("locality", 10)):
+        for name, most in (("shift", 0.1), ("locality", 5)):
             require_number(name, value := getattr(self, name))
             if value > most:
                 raise ValueError(f"{name} is {value}; set it to {most} or less")
@@ -116,53 +122,44 @@ class DetailRegression(Hallucinator):
         return bank
 
     def _predict(self, lr: Array) -> Array:
-        return np.stack([self._hallucinate(face) for face in lr])
+        with _libraries().limit(limits=1):  # idle BLAS threads would spin on the cores we need
+            return np.stack([self._hallucinate(face) for face in lr])
 
     def _hallucinate(self, face: Array) -> Array:
         scale, variance = self.scale_, float(self.noise_level(face)) ** 2
-        padded = np.pad(face, PAD, "edge").astype(np.float32)
-        side, margin = CORE * scale, (PAD - 1) * scale
-        window = bell(side, 0.875 * scale)
-        estimate = np.zeros((scale * face.shape[0], scale * face.shape[1]))
-        total, weight = np.pad(estimate, margin), np.pad(estimate, margin)
+        # In noise, matching needs more pixels, and a patch's contrast means less.
+        doubt = variance / (variance + HEAVY_NOISE**2)
+        settings = Settings(
+            k=min(int(self.k), len(self.copies_)),
+            locality=float(self.locality),
+            ridge=float(self.ridge),
+            noise=variance,
+            max_gain=MAX_GAIN ** (1 - doubt) if self.match_contrast else 1.0,
+            trust=0.0,
+            focus=bell(CORE, 0.85 + 1.5 * doubt),
+            window=bell(CORE * scale, 0.875 * scale),
+        )
+        data = self.bank_, self.faces_, self.corners_, np.pad(face, PAD, "edge").astype("f4")
+        estimate, margin = np.zeros(np.multiply(face.shape, scale)), (PAD - 1) * scale
+        sums = np.zeros((2, *np.add(estimate.shape, 2 * margin)))
         for n in range(self.passes):
             tops, lefts = (
-                np.arange(1 + start, length + PAD - CONTEXT // 2 + 1, STRIDE)
+                np.arange(1 + start, length + 2, STRIDE)
                 for start, length in zip(GRIDS[n % len(GRIDS)], face.shape, strict=True)
             )
-            guide = np.pad(estimate, margin, "edge").astype(np.float32)
-            guides = sliding_window_view(guide, (side, side))[::scale, ::scale]
-            trust = TRUST if n and self.guided else 0.0
-            rebuild = partial(self._row, padded, lefts, guides, window, variance, trust)
-            for top, patches in zip(tops, map_threads(rebuild, tops), strict=True):
-                for left, patch in zip(lefts, patches, strict=True):
-                    where = np.s_[scale * top :, scale * left :]
-                    total[where][:side, :side] += patch
-                    weight[where][:side, :side] += window
-            inside = np.s_[margin:-margin, margin:-margin]
-            estimate = (total[inside] / weight[inside]).clip(0, 1)
+            guide = np.pad(estimate, margin, "edge").astype("f4")
+            settings = settings._replace(trust=TRUST if n and self.guided else 0.0)
+            strips = map_threads(
+                functools.partial(rebuild_row, *data, guide, settings, lefts), tops
+            )
+            for top, strip in zip(scale * tops, strips, strict=True):
+                sums[:, top : top + CORE * scale] += strip
+            total, weight = sums[:, margin:-margin, margin:-margin]
+            estimate = (total / weight).clip(0, 1)
             if self.back_projection:
-                estimate = back_project(
-                    estimate, face, self.degradation_, variance / ERROR_VARIANCE
-                )
+                c = variance / ERROR_VARIANCE
+                estimate = back_project(estimate, face, self.degradation_, c)
         return estimate
-
-    def _row(
-        self,
-        padded: NDArray,
-        lefts: NDArray,
-        guides: NDArray,
-        window: NDArray,
-        variance: float,
-        trust: float,
-        top: int,
-    ) -> NDArray:
-        """One row of HR patches, each multiplied by the window."""
-        data = self.bank_, self.faces_, self.corners_, padded, top, lefts
-        k, limit = min(int(self.k), len(self.copies_)), MAX_GAIN if self.match_contrast else 1.0
-        settings = k, float(self.locality), float(self.ridge), variance, limit, trust
-        patches = rebuild_row(*data, guides[top, lefts].reshape(len(lefts), -1), window, *settings)
-        return patches.reshape(-1, *window.shape) * window
 
 
 def draw_copies(n_faces: int, budget: int, sigma: float) -> NDArray[np.intp]:

@@ -90,7 +90,7 @@ class Frontalizer(Hallucinator):
         self.template_ = Template(lr, TURNED_STIFFNESS)
         shapes, textures = self._split(lr)
         self.shapes_ = Template(hr, FRONTAL_STIFFNESS).shapes(hr) * bool(self.shape)
-        self.textures_ = np.empty(hr.shape, np.float32)
+        self.textures_: NDArray = np.empty(hr.shape, np.float32)
         for n in range(len(hr)):  # one by one, since an HR displacement field is large
             self.textures_[n] = remove_shape(hr[n : n + 1], self.shapes_[n : n + 1])[0]
 

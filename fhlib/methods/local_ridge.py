@@ -4,6 +4,8 @@ Every patch is 6x6 LR pixels. Its central 4x4 choose the neighbours and are rebu
 the ring around them is context for the regression.
 """
 
+from typing import Any, NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,9 +14,22 @@ from fhlib.compiled import kernel
 Floats = NDArray[np.float32]
 Indices = NDArray[np.uint64]  # unsigned, so that Numba need not test for negative indices
 
-CONTEXT, CORE, STRIDE = 6, 4, 2
+CONTEXT, CORE = 6, 4
 FLAT = np.float32(1e-5)  # a patch with less variance than this has no contrast to match
 TINY = np.float32(1e-7)
+
+
+class Settings(NamedTuple):
+    """What is the same for every patch of a pass. `DetailRegression` explains the first three."""
+
+    k: int
+    locality: float
+    ridge: float
+    noise: float  # a variance
+    max_gain: float
+    trust: float  # the earlier estimate's share in the distances
+    focus: Floats  # weighs the LR core's pixels in a match
+    window: Floats  # weighs the HR patch's pixels
 
 
 def bell(size: int, sigma: float) -> Floats:
@@ -23,46 +38,50 @@ def bell(size: int, sigma: float) -> Floats:
     return (np.outer(side, side) / side.sum() ** 2).astype(np.float32)
 
 
-FOCUS = bell(CORE, 0.85)
-#: The ridge grows with the distance from the centre, so the context has only a faint say.
-PENALTY = (bell(CONTEXT, 0.85).max() / bell(CONTEXT, 0.85)).ravel()
+_nearness = bell(CONTEXT, 0.85)
+#: The 32 pixels that the regression reads: the corners would add nothing but time.
+ROWS, COLS = np.argwhere(_nearness > 2 * _nearness.min()).T.copy()
+#: Their ridge grows with the distance from the centre, so the context has only a faint say.
+PENALTY = _nearness.max() / _nearness[ROWS, COLS]
 
 
 @kernel(fastmath=True)
-def _match(bank: Floats, top: int, left: int, y: Floats, noise: float, limit: float) -> Floats:
-    """Rows 0, 1, 2: each candidate's distance from y, its gain and its mean.
+def _match(
+    bank: Floats, top: int, left: int, y: Floats, focus: Floats, noise: float, limit: float
+) -> tuple[Floats, Floats, Floats]:
+    """Each candidate's squared distance from y, its gain and its mean, all weighted by `focus`.
 
     y has mean 0. The gain, between 1 / limit and limit, gives a candidate y's contrast.
     """
-    zero, one, most = np.float32(0), np.float32(1), np.float32(limit)
-    weighted, energy = np.empty((CORE, CORE), np.float32), zero
-    for i in range(CORE):
-        for j in range(CORE):
-            weighted[i, j] = FOCUS[i, j] * y[i + 1, j + 1]
-            energy += weighted[i, j] * y[i + 1, j + 1]
+    zero: Any = np.float32(0)  # a plain 0 would turn the arithmetic into float64
+    most, count = np.float32(limit), bank.shape[2]
+    means, squares = np.zeros(count, np.float32), np.zeros(count, np.float32)
+    products, energy = np.zeros(count, np.float32), zero
+    for i in range(CORE):  # four pixels a sweep, written out so that the sweep is vectorised
+        pixels, (f0, f1, f2, f3) = bank[top + 1 + i, left + 1 :], focus[i]
+        y0, y1, y2, y3 = y[i + 1, 1:-1]
+        energy += f0 * y0 * y0 + f1 * y1 * y1 + f2 * y2 * y2 + f3 * y3 * y3
+        for m in range(count):
+            a0, a1, a2, a3 = pixels[0, m], pixels[1, m], pixels[2, m], pixels[3, m]
+            b0, b1, b2, b3 = f0 * a0, f1 * a1, f2 * a2, f3 * a3
+            means[m] += b0 + b1 + b2 + b3
+            squares[m] += b0 * a0 + b1 * a1 + b2 * a2 + b3 * a3
+            products[m] += b0 * y0 + b1 * y1 + b2 * y2 + b3 * y3
     signal = np.float32(max(energy - noise, 0) + FLAT)
-    found = np.empty((3, bank.shape[2]), np.float32)
-    row, col = np.uint64(top + 1), np.uint64(left + 1)
-    for m in range(bank.shape[2]):
-        origin = bank[row, col, m]  # measuring from one of its pixels saves float32's digits
-        mean = square = product = zero
-        for i in range(CORE):
-            for j in range(CORE):
-                value = bank[row + np.uint64(i), col + np.uint64(j), m] - origin
-                mean += FOCUS[i, j] * value
-                square += FOCUS[i, j] * value * value
-                product += weighted[i, j] * value
-        variance = max(square - mean * mean, zero)
-        gain = min(max(np.sqrt(signal / (variance + FLAT)), one / most), most)
-        found[0, m] = max(energy + gain * (gain * variance - product - product), zero) + TINY
-        found[1, m], found[2, m] = gain, origin + mean
-    return found
+    distances, gains = np.empty(count, np.float32), np.empty(count, np.float32)
+    for m in range(count):
+        variance = max(squares[m] - means[m] * means[m], zero)
+        gains[m] = gain = min(max(np.sqrt(signal / (variance + FLAT)), np.reciprocal(most)), most)
+        distances[m] = (
+            max(energy + gain * (gain * variance - products[m] - products[m]), zero) + TINY
+        )
+    return distances, gains, means
 
 
 @kernel()
 def _nearest(distances: Floats, k: int) -> Indices:
     """The k smallest, ties by index. Bisecting on a radius is ten times faster than sorting."""
-    low, high, inside = np.float32(TINY / 2), np.float32(1e3), 0
+    low, high, inside = np.float32(TINY / 2), np.float32(1e3), np.int32(0)
     for _ in range(30):
         radius, count = np.sqrt(low * high), np.int32(0)
         for m in range(len(distances)):
@@ -94,23 +113,15 @@ def _ridge_weights(Z: Floats, y: Floats, w: Floats, ridge: float, noise: float) 
             centre += w[m] * Z[i, m]
         for m in range(k):
             Z[i, m] = (Z[i, m] - centre) * root[m]
-        misfit[i] = y[i // CONTEXT, i % CONTEXT] - centre
+        misfit[i] = y[ROWS[i], COLS[i]] - centre
     C = (Z @ Z.T).astype(np.float64)
     for i in range(size):
         C[i, i] += ridge * PENALTY[i] + noise + 1e-6 * C[i, i]  # the last covers rounding
-    for i in range(size):  # Gaussian elimination: C is positive definite, so it needs no pivots
-        for j in range(i + 1, size):
-            factor = C[i, j] / C[i, i]
-            misfit[j] -= factor * misfit[i]
-            for n in range(size):
-                C[j, n] -= factor * C[i, n]
-    x = w.copy()
-    for i in range(size - 1, -1, -1):
-        for j in range(i + 1, size):
-            misfit[i] -= C[i, j] * misfit[j]
-        misfit[i] /= C[i, i]
+    x, solution = w.copy(), np.linalg.solve(C, misfit)
+    for i in range(size):
+        step = np.float32(solution[i])
         for m in range(k):
-            x[m] += np.float32(misfit[i]) * root[m] * Z[i, m]
+            x[m] += step * root[m] * Z[i, m]
     return x
 
 
@@ -130,10 +141,10 @@ def _disagreement(patch: NDArray[np.uint8], gain: float, guide: Floats, window: 
     """The variance, under `window`, of a neighbour's HR patch less the first estimate's."""
     mean = square = np.float32(0)
     for i in range(len(patch)):
-        error = np.float32(gain) * np.float32(patch[i]) - guide[i]
+        error = np.float32(gain / 255) * np.float32(patch[i]) - guide[i]
         mean += window[i] * error
         square += window[i] * error * error
-    return max(square - mean * mean, 0)
+    return max(float(square - mean * mean), 0.0)
 
 
 @kernel(fastmath=True)
@@ -142,69 +153,61 @@ def rebuild_row(
     faces: NDArray[np.uint8],
     corners: Indices,
     lr: Floats,
-    top: int,
+    guide: Floats,
+    settings: Settings,
     lefts: NDArray[np.int64],
-    guides: Floats,
-    window: Floats,
-    k: int,
-    locality: float,
-    ridge: float,
-    noise: float,
-    limit: float,
-    trust: float,
+    top: int,
 ) -> Floats:
-    """The flattened HR patch for each LR patch whose corner is (top, left), left in `lefts`.
+    """An HR strip, (2, rows, columns): the sums of the windowed patches, and of their windows.
 
-    `bank` (height, width, M) holds the LR candidates. Candidate m in HR starts at the flat index
-    `corners[m]` of `faces`. `noise` is a variance. `guides` holds an earlier estimate of the
-    patches, and `trust` is its share in the distances.
+    The LR patches start at (top, left), for left in `lefts`. `bank` (height, width, M) holds the
+    LR candidates, and candidate m in HR starts at the flat index `corners[m]` of `faces`.
+    `guide` is the estimate so far.
     """
-    side = len(window)
-    scale = side // CORE
-    result = np.empty((len(lefts), side * side), np.float32)
-    Z, patches = np.empty((CONTEXT**2, k), np.float32), np.empty((k, side * side), np.uint8)
+    k, locality, ridge, noise, max_gain, trust, focus, window = settings
+    side, scale = len(window), len(window) // CORE
+    strip = np.zeros((2, side, guide.shape[1]), np.float32)
+    Z, patches = np.empty((len(ROWS), k), np.float32), np.empty((k, side * side), np.uint8)
     y, w = np.empty((CONTEXT, CONTEXT), np.float32), np.empty(k, np.float32)
     gains, means, starts = np.empty(k, np.float32), np.empty(k, np.float32), np.empty(k, np.uint64)
-    for p, left in enumerate(lefts):
+    for left in lefts:
         level = np.float32(0)
-        for i in range(CORE):
-            for j in range(CORE):
-                level += FOCUS[i, j] * lr[top + i + 1, left + j + 1]
-        for i in range(CONTEXT):
-            for j in range(CONTEXT):
-                y[i, j] = lr[top + i, left + j] - level
+        for i, j in np.ndindex(CORE, CORE):
+            level += focus[i, j] * lr[top + i + 1, left + j + 1]
+        for i, j in np.ndindex(CONTEXT, CONTEXT):
+            y[i, j] = lr[top + i, left + j] - level
 
-        found = _match(bank, top, left, y, noise, limit)
-        chosen = _nearest(found[0], k)
+        distances, all_gains, all_means = _match(bank, top, left, y, focus, noise, max_gain)
+        chosen = _nearest(distances, k)
         for m in range(k):
-            gains[m], means[m] = found[1, chosen[m]], found[2, chosen[m]]
+            gains[m], means[m] = all_gains[chosen[m]], all_means[chosen[m]]
             starts[m] = corners[chosen[m]]
-        for i in range(CONTEXT**2):
-            values = bank[top + i // CONTEXT, left + i % CONTEXT]
+        for i in range(len(Z)):
+            values = bank[top + ROWS[i], left + COLS[i]]
             for m in range(k):
                 Z[i, m] = gains[m] * (values[chosen[m]] - means[m])
         _cut(faces, starts, scale * (top * faces.shape[2] + left), side, patches)
 
         total = spread = 0.0
-        flat_window, guide = window.reshape(-1), guides[p]
+        earlier = guide[scale * top :, scale * left :][:side, :side].copy().reshape(-1)
         for m in range(k):
-            distance = (1 - trust) * found[0, chosen[m]]
+            distance = (1 - trust) * distances[chosen[m]]
             if trust:
-                distance += trust * _disagreement(patches[m], gains[m] / 255, guide, flat_window)
-            w[m] = (TINY / distance) ** locality
+                distance += trust * _disagreement(patches[m], gains[m], earlier, window.reshape(-1))
+            w[m] = np.float32(TINY / distance) ** np.float32(locality)
             total += w[m]
-            spread += w[m] * found[0, chosen[m]]
+            spread += w[m] * distances[chosen[m]]
         for m in range(k):
             w[m] /= total
         x = _ridge_weights(Z, y, w, ridge * spread / total, noise)
 
-        patch = result[p]
-        patch[:] = 0
+        patch = np.zeros(side * side, np.float32)
         for m in range(k):
             level -= x[m] * gains[m] * means[m]
             weight = np.float32(x[m] * gains[m] / 255)
             for i in range(side * side):
                 patch[i] += weight * np.float32(patches[m, i])
-        for i in range(side * side):
-            patch[i] += level
-    return result
+        for i, j in np.ndindex(side, side):
+            strip[0, i, scale * left + j] += window[i, j] * (level + patch[i * side + j])
+            strip[1, i, scale * left + j] += window[i, j]
+    return strip

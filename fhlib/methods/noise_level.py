@@ -21,6 +21,6 @@ def roughness(faces: Array) -> Array:
 
 def noise_level(face: Array, clean: float) -> float:
     """The noise's standard deviation: the roughness that exceeds that of a `clean` face."""
-    excess = np.sqrt(max(roughness(face) ** 2 - clean**2, 0))
+    excess = np.sqrt(max(float(roughness(face)) ** 2 - clean**2, 0))
     rounded = np.allclose(255 * face, np.rint(255 * face), rtol=0, atol=1e-4)
     return float(max(excess, ROUNDING * rounded))
