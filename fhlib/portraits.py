@@ -15,7 +15,7 @@ from fhlib.checks import Array, require_choice
 from fhlib.datasets.faceset import FaceSet
 from fhlib.datasets.load import load_faces
 from fhlib.experiments.protocols import frontal_pairs, pose_pairs
-from fhlib.imaging.alignment import align, check_landmarks, crop_height, resize
+from fhlib.imaging.alignment import align, check_landmarks, crop_height, resize, snap_to_pixels
 from fhlib.imaging.degradation import Degradation
 from fhlib.imaging.reading import LUMINANCE, to_grey
 from fhlib.methods.base import Hallucinator
@@ -96,6 +96,8 @@ class Studio:
         shape = height, width
         if not is_tiny:
             shape = HR_HEIGHT, scale * round(HR_HEIGHT * width / height / scale)
+        elif landmarks is not None:
+            landmarks = snap_to_pixels(np.asarray(landmarks, dtype=float))
         crop = resize(photo, shape) if landmarks is None else align(photo, landmarks, shape)
         lr = crop if is_tiny else _by_channel(degradation.apply, crop)
         bicubic = _by_channel(degradation.enlarge, lr)

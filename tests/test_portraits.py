@@ -56,3 +56,9 @@ def test_the_model_is_trained_at_the_faces_own_size(others, lr, hr):
 def test_a_face_too_small_is_refused(studio):
     with pytest.raises(ValueError, match="spans 5 pixels"):
         studio.hallucinate(np.zeros((20, 20)), POINTS / 16)
+
+
+def test_a_tiny_face_between_pixels_is_cut_out_not_resampled(studio, pose):
+    photo = np.pad(pose.test_lr[0], 5, mode="edge")
+    points = (POINTS + 0.5) / 4 + np.array([[4.8, 4.0], [4.8, 4.8], [4.4, 4.4]])
+    assert_allclose(studio.hallucinate(photo, points).lr, pose.test_lr[0], atol=1e-9)

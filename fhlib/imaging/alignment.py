@@ -9,6 +9,7 @@ from fhlib.imaging.reading import to_grey
 
 # Rows 20 and 61 of an 80x80 crop, as fractions of its height.
 EYE_LEVEL, MOUTH_LEVEL = 20.5 / 80, 61.5 / 80
+LARGEST_TILT = 15  # degrees
 
 
 def align(photo: NDArray, landmarks: ArrayLike, shape: tuple[int, int] = (80, 80)) -> Array:
@@ -70,6 +71,21 @@ def check_landmarks(landmarks: ArrayLike, photo_shape: tuple[int, ...]) -> Array
     if face_height < 0:
         raise ValueError("the eyes are swapped: the left eye is the one on the image's left")
     return points
+
+
+def snap_to_pixels(points: Array) -> Array:
+    """The nearest landmarks for which `align` to a square of `crop_height` only cuts pixels out.
+
+    Resampling a tiny face loses more than half a pixel of misalignment does.
+    A face that is tilted too far keeps its landmarks, and is rotated.
+    """
+    eye_midpoint, across, _, _ = _face_axes(points)
+    if across[0] < np.cos(np.radians(LARGEST_TILT)):
+        return points
+    side = round(crop_height(points))
+    x, eye_y, mouth_y = (side - 1) / 2, EYE_LEVEL * side - 0.5, MOUTH_LEVEL * side - 0.5
+    corner = np.round((eye_midpoint + points[2]) / 2 - [x, (eye_y + mouth_y) / 2])
+    return corner + np.array([[x - 1, eye_y], [x + 1, eye_y], [x, mouth_y]])
 
 
 def in_reading_order(points: Array) -> Array:
