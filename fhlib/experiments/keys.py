@@ -43,7 +43,10 @@ class Keys:
     def __call__(self, value: object) -> str:
         self._code_seen: dict[int, tuple[int, object]] = {}
         self._open: list[int] = []
-        return self._digest(value)
+        try:
+            return self._digest(value)
+        except RecursionError:
+            return uuid.uuid4().hex  # too tangled to read, so it never matches a stored result
 
     def _digest(self, value: Any) -> str:
         if type(value) in PLAIN:
@@ -99,7 +102,7 @@ def _parts(value: Any) -> list[Any]:
     try:
         reducer = copyreg.dispatch_table.get(type(value))
         recipe = reducer(value) if reducer else value.__reduce_ex__(4)
-    except (TypeError, RuntimeError, pickle.PicklingError):
+    except (TypeError, ValueError, AttributeError, RuntimeError, pickle.PicklingError):
         if type(value).__module__ in ("_thread", "_contextvars"):  # locks and the like
             return []
         if type(value).__name__ == "fortran":  # one of SciPy's LAPACK routines

@@ -156,6 +156,10 @@ def test_data_counts_by_value_shape_and_type(rng):
 def test_what_cannot_be_read_is_never_trusted():
     stream = (number for number in range(3))
     assert key(stream) != key(stream)
+    deep = []
+    for _ in range(sys.getrecursionlimit()):
+        deep = [deep]
+    assert key(deep) != key(deep)
 
 
 def test_a_value_may_contain_itself():
