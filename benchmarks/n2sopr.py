@@ -52,6 +52,7 @@ def sizes() -> Iterator[tuple[object, ...]]:
         train, test = training_and_test(count, 1, (80, 80))
         model = fhlib.N2SOPR(patch_size=patch_size).fit(degrade(train), train)
         face = degrade(test[0])
+        model.predict(face)  # the first call loads the compiled code
         calls = partial(model.predict, face), partial(model.trace, face, 1, 1)
         yield count, patch_size, *(f"{1000 * seconds(call, 0.2):.1f}" for call in calls)
 
