@@ -101,6 +101,7 @@ MISTAKES = {
         ("2 * eta", "eta", "factor 2"),
         ("d**2", "d", "d squared"),
         ("(matrix, right)", "(matrix - mu, right - mu + z)", "new terms are missing"),
+        ("(matrix, right)", "(matrix - mu + mu * np.eye(len(d)), right)", "not the identity"),
         ("(matrix, right)", "(matrix - mu, right - mu)", "new penalty is missing"),
     ],
     "update_multipliers": [
@@ -115,6 +116,8 @@ MISTAKES = {
         ("np.eye(y.shape[1])", "np.zeros((y.shape[1],) * 2)", "identity"),
         ("mu = rho * mu", "pass", "rho makes no difference"),
         ("break", "pass", "goes on"),
+        (", x.sum() - 1)", ")", "stops too soon"),
+        ("update_x(y, A, d, Q, E,", "update_x(y, A, d, Q, E * (iteration > 0),", "before x"),
         ("axis=(1, 2))", "axis=(1, 2)) ** 2", "not its square"),
         ("Z1, Z2, z = update", "Z1, Z2, _ = update", "keep each iteration's multipliers"),
         ("lam, mu)", "eta, mu)", "lam makes no difference"),
@@ -130,6 +133,7 @@ MISTAKES = {
         ("np.hypot(gx, gy)", "np.ones(gx.shape)", "do not count pixels"),
         ("/ np.pi", "/ (2 * np.pi)", "unsigned"),
         ("position - below", "0", "whole vote"),
+        ("position - below", "1 - position + below", "shares are swapped"),
         ("arctan2(gy, gx)", "arctan2(gx, gy)", "centred on"),
         ("(below + 1) % bins", "np.minimum(below % bins + 1, bins - 1)", "with bin 0"),
         (

@@ -63,6 +63,9 @@ def update_x(answer: Answer, rng: Generator) -> None:
                 {
                     "this is the paper's x: the new terms are missing": _is_flat(s, x, z=0, new=0),
                     "the new penalty is missing": _is_flat(s, x, new=0),
+                    "the new matrix term is 11', all ones, and not the identity": _is_flat(
+                        s, x, new=0, z=s.z - s.mu, d=np.sqrt(s.d**2 + s.mu / (2 * s.eta))
+                    ),
                     "the multiplier z is not used": _is_flat(s, x, z=0),
                     "the multiplier z has the wrong sign": _is_flat(s, x, z=-s.z),
                     "the multiplier Z1 has the wrong sign": _is_flat(s, x, Z1=-s.Z1),
@@ -109,6 +112,12 @@ def solve(answer: Answer, rng: Generator) -> None:
 
         first, Q = run(y, A, max_iter=1)
         require(close(Q, np.eye(q)), "Q must be the identity throughout the first iteration")
+        zeros = {"T": np.zeros((p * q, n_atoms)), "Z1": 0, "Z2": 0, "z": 0}
+        start = SimpleNamespace(y=y, A=A, Q=Q, E=svt(y, 1.0), d=0, eta=0, mu=1.0, **zeros)
+        require(
+            _is_flat(start, run(y, A, max_iter=1, eta=0.0)[0]),
+            "the first x is wrong: if the updates pass, start from zeros and do E and T before x",
+        )
         require(
             not close(run(y, A, max_iter=5)[0], run(y, A, max_iter=5, rho=2.0)[0]),
             "rho makes no difference: mu does not grow, or the loop stops at once",
@@ -118,6 +127,11 @@ def solve(answer: Answer, rng: Generator) -> None:
             "lam makes no difference: is it passed on to the update of T?",
         )
         require(close(run(y, A, tol=1e9)[0], first), "the loop goes on after it has met `tol`")
+        # A dark y among bright patches starts with tiny weights: only r is far from 0.
+        require(
+            not close(run(y / 100, 10 * A, tol=0.5)[0], run(y / 100, 10 * A, max_iter=1)[0]),
+            "the loop stops too soon: the size of r must be within `tol` too",
+        )
         x, Q = run(y, A)
         require(close(x.sum(), 1, 1e-5), f"the weights do not sum to one, but to {x.sum():.6g}")
         require(not close(Q, np.eye(q)), "Q is never updated")

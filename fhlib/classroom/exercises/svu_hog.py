@@ -52,6 +52,10 @@ def soft_histogram(answer: Answer, rng: Generator) -> None:
         )
         require(vote(1 + part).max() < 0.99, "the whole vote goes to one bin: share it between two")
         require(
+            not close(vote(1 + part)[1:3], [part, 1 - part]),
+            "the two shares are swapped: the nearer bin must get the larger one",
+        )
+        require(
             close(vote(0), centre[0]) and close(vote(1), centre[1]),
             "bin k is centred on k * 180 / bins degrees, and the angle is arctan2(gy, gx)",
         )
