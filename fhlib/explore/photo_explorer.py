@@ -3,6 +3,7 @@
 import functools
 import io
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import ipywidgets as widgets
@@ -46,9 +47,15 @@ class PhotoExplorer(Explorer):
         require_choice("method", method, tuple(METHODS))
         self.out = Path(out)
         self.portrait: Portrait | None = None
-        self._studio = functools.lru_cache(maxsize=2)(lambda name: Studio(name, faces))
+        self._note = ""
+        orl = load_faces("orl")
+        sample = orl.photos[0]
+        # The sample's result is honest only if its subject is left out of the training set.
+        others = replace(orl, photos=[p for p in orl.photos if p.subject != sample.subject])
+        self._studio = functools.lru_cache(maxsize=2)(
+            lambda name, is_sample: Studio(name, faces or (others if is_sample else orl))
+        )
         if path is None:
-            sample = load_faces("orl").photos[0]
             self._use(sample.read(), SAMPLE, sample.landmarks)
         else:
             self._use(read_pixels(path), os.fspath(path))
@@ -73,7 +80,7 @@ class PhotoExplorer(Explorer):
         stages: list[Panel] = []
         if not self._clicks:
             try:
-                studio = self._studio(self.values["method"])
+                studio = self._studio(self.values["method"], self.name == SAMPLE)
                 self.portrait = studio.hallucinate(self.photo, self.landmarks)
             except (ValueError, MissingExtraError) as error:
                 note = f"No result: {error}."  # the photo must still show, to be clicked again

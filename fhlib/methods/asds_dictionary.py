@@ -102,6 +102,6 @@ def _cluster(details: Array, clusters: int) -> tuple[Array, NDArray]:
     return centroids.astype(np.float64), vq(details, centroids)[0]
 
 
-def _predictor(patches: Array) -> Array:
+def _predictor(patches: Array) -> NDArray[np.floating]:
     """Least-squares taps from a pixel's 8 neighbours to the pixel."""
     return np.linalg.lstsq(patches[:, AROUND_CENTRE], patches[:, CENTRE], rcond=1e-4)[0]

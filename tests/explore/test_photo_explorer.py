@@ -80,3 +80,8 @@ def test_a_still_never_shows_a_users_photo(explorer, photo):
     first = explorer.still()
     upload(explorer, "b.png", sample)
     assert explorer.still() == first != sample
+
+
+def test_the_sample_is_a_stranger_to_its_model(explorer):
+    original = explorer.portrait.original
+    assert 25 < fhlib.psnr(explorer.result, original) < 35  # a training face would come back
