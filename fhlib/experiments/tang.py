@@ -17,7 +17,7 @@ from fhlib.methods.controls import Bicubic
 from fhlib.methods.svu_hog import FEATURES, SVUHOG
 
 RIVALS = ("ne", "asds", "slps")
-#: What the paper's text allows, if it is read otherwise than we first did.
+#: Other ways to read the paper. Those with smaller patches depart from it, to give it every chance.
 READINGS = {
     "SVU+HOG": SVUHOG(),
     "Intensities in 0..255": SVUHOG(hog_weight=1 / 255),
@@ -60,7 +60,7 @@ def comparison(
 
 
 def readings(faces: FaceSet, *, n_folds: int | None = None) -> pd.DataFrame:
-    """Each fair reading of the paper, our variant and the controls."""
+    """Each reading of the paper, our variant and the controls."""
     return comparison(faces, READINGS | VARIANT | CONTROLS, n_folds=n_folds)
 
 
