@@ -52,17 +52,19 @@ def run_jobs(jobs: Sequence[Job], *, cache: bool = True) -> list[Result]:
 
 
 def _finished(jobs: dict[str, Job]) -> Iterator[tuple[str, Result]]:
-    waiting, start = dict(jobs), time.perf_counter()
+    waiting = dict(jobs)
+    durations: list[float] = []
     backend, n_jobs = joblib.parallel.get_active_backend()
     configured = n_jobs is not None or not isinstance(backend, joblib.parallel.LokyBackend)
     workers = min(thread_count(), MOST_WORKERS)
     while waiting and not configured:
-        spent, done = time.perf_counter() - start, len(jobs) - len(waiting)
-        to_go = spent * len(waiting) / max(done, 1)
-        if min(workers, len(waiting)) > 1 and min(spent, to_go) >= SECONDS_WORTH_WORKERS:
+        usual = sorted(durations)[:-1]  # the slowest job may have paid for compiling
+        to_go = len(waiting) * sum(usual) / max(len(usual), 1)
+        if min(workers, len(waiting)) > 1 and min(sum(durations), to_go) >= SECONDS_WORTH_WORKERS:
             break
-        key = next(iter(waiting))
+        key, start = next(iter(waiting)), time.perf_counter()
         yield key, _run(waiting.pop(key))
+        durations.append(time.perf_counter() - start)
     if not waiting:
         return
     workers = min(workers, len(waiting))
