@@ -40,6 +40,14 @@ def as_images(images: ArrayLike, name: str = "images") -> Array:
     return array.astype(np.float64, copy=False)
 
 
+def as_image(image: ArrayLike, name: str) -> Array:
+    """A copy of one grey image, as floats in 0..1."""
+    array = as_images(image, name)
+    if array.ndim != 2:
+        raise ValueError(f"{name} has shape {array.shape}; pass one face, such as {name}[0]")
+    return array.copy()
+
+
 def require_number(name: str, value: object, *, positive: bool = False) -> None:
     """Refuse anything but a finite number that is at least 0 (above 0 if `positive`)."""
     if not isinstance(value, Real) or not 0 <= float(value) < math.inf or (positive and value == 0):

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
 import joblib
@@ -26,6 +27,11 @@ def thread_count() -> int:
     return max(1, min(int(share), _cores())) if share.isdecimal() else _cores()
 
 
+def one_blas_thread() -> AbstractContextManager:
+    """Keep BLAS on the calling thread: its own threads spin after a product, taking our cores."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
 def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`[function(item) for item in items]`, in threads. NumPy and our kernels release the GIL."""
     items = list(items)
@@ -33,5 +39,5 @@ def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> li
     if threads <= 1:
         return [function(item) for item in items]
     pool = ThreadPoolExecutor(threads, initializer=lambda: setattr(_this_thread, "is_worker", True))
-    with _libraries().limit(limits=1, user_api="blas"), pool:
+    with one_blas_thread(), pool:
         return list(pool.map(function, items))

@@ -2,10 +2,10 @@
 
 from numpy.typing import ArrayLike
 
+from fhlib.checks import as_image
 from fhlib.explore import controls
 from fhlib.explore.explorer import Explorer, Rows
 from fhlib.explore.faces import scores
-from fhlib.explore.inputs import as_image
 from fhlib.explore.panels import Picture, SignedMap
 from fhlib.imaging.degradation import Degradation, interpolate
 

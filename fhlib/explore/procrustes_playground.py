@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from fhlib.checks import Array
+from fhlib.checks import Array, as_image
 from fhlib.explore import controls
 from fhlib.explore.charts import Curves
 from fhlib.explore.explorer import Explorer, Rows
-from fhlib.explore.inputs import as_image
 from fhlib.explore.panels import Picture, SignedMap
 from fhlib.explore.procrustes_plots import score
 from fhlib.imaging.degradation import Degradation

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from fhlib.checks import Array, as_images
+from fhlib.checks import Array, as_image, as_images
 from fhlib.imaging.degradation import Degradation
 
 
@@ -89,10 +89,7 @@ class Hallucinator(BaseEstimator, ABC):
         return faces
 
     def _checked_face(self, lr: ArrayLike) -> Array:
-        face = self._checked_input(lr)
-        if face.ndim != 2:
-            raise ValueError(f"lr has shape {face.shape}; pass one face, such as lr[0]")
-        return face
+        return as_image(self._checked_input(lr), "lr")
 
 
 def _scale_between(lr: Array, hr: Array) -> int:

@@ -6,14 +6,13 @@ from typing import ClassVar
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
-from threadpoolctl import ThreadpoolController
 
 from fhlib.checks import Array, require_count, require_number
 from fhlib.methods.back_projection import back_project
 from fhlib.methods.base import Hallucinator
 from fhlib.methods.local_ridge import CORE, Settings, bell, rebuild_row
 from fhlib.methods.noise_level import noise_level, roughness
-from fhlib.threads import map_threads
+from fhlib.threads import map_threads, one_blas_thread
 
 PAD = 4  # LR pixels of repeated edge, so that every patch has its context
 STRIDE = 2
@@ -23,8 +22,6 @@ MAX_GAIN = 2.0
 HEAVY_NOISE = 0.03
 BANK_VALUES = 150_000_000  # 600 MB: very large faces get fewer candidates
 ERROR_VARIANCE = 1e-3  # of an estimate's pixels; back-projection weighs it against the noise
-
-_libraries = functools.cache(ThreadpoolController)
 
 
 class DetailRegression(Hallucinator):
@@ -122,7 +119,7 @@ class DetailRegression(Hallucinator):
         return bank
 
     def _predict(self, lr: Array) -> Array:
-        with _libraries().limit(limits=1):  # idle BLAS threads would spin on the cores we need
+        with one_blas_thread():
             return np.stack([self._hallucinate(face) for face in lr])
 
     def _hallucinate(self, face: Array) -> Array:

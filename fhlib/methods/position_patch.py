@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from fhlib.checks import Array
 from fhlib.imaging.patches import PatchGrid
 from fhlib.methods.base import Hallucinator
+from fhlib.threads import one_blas_thread
 
 
 class PositionPatchMethod(Hallucinator):
@@ -50,8 +51,10 @@ class PositionPatchMethod(Hallucinator):
         so the HR patches are never cut, and memory does not grow with the overlap.
         """
         height, width = self.lr_shape_
-        summed = self.grid_.membership(1) @ np.tensordot(self.grid_.membership(0), weights, 1)
-        blocks = (self.hr_blocks_ @ summed[..., None])[..., 0] / self.grid_.coverage()[..., None]
+        with one_blas_thread():
+            summed = self.grid_.membership(1) @ np.tensordot(self.grid_.membership(0), weights, 1)
+            blocks = (self.hr_blocks_ @ summed[..., None])[..., 0]
+        blocks /= self.grid_.coverage()[..., None]
         return self._join(blocks).reshape(height * self.scale_, width * self.scale_)
 
     def training_patches(self, row: int, col: int) -> tuple[Array, Array]:

@@ -77,5 +77,5 @@ def test_black_faces_of_an_odd_size_are_drawn(region):
 def test_bad_faces_are_refused():
     with pytest.raises(ValueError, match="one size"):
         ProcrustesPlayground(np.zeros((20, 20)), np.zeros((20, 24)))
-    with pytest.raises(ValueError, match="one grey image"):
+    with pytest.raises(ValueError, match="pass one face"):
         ProcrustesPlayground(np.zeros((2, 20, 20)), np.zeros((2, 20, 20)))

@@ -5,6 +5,7 @@ from scipy import ndimage
 from skimage.transform import downscale_local_mean
 
 from fhlib import Degradation
+from tests.oracles.tlcr import keys
 
 EVERY = [
     make(scale)
@@ -13,19 +14,12 @@ EVERY = [
 ]
 
 
-def cubic(t):
-    t = abs(t)
-    if t <= 1:
-        return 1.5 * t**3 - 2.5 * t**2 + 1
-    return -0.5 * t**3 + 2.5 * t**2 - 4 * t + 2 if t <= 2 else 0
-
-
 def literal_resize(image, s):
     for _ in range(2):
         n, rows = len(image), []
         for i in range(round(n * s)):
             taps = np.arange(-20, n + 20)
-            weights = np.array([cubic(min(s, 1) * ((i + 0.5) / s - 0.5 - j)) for j in taps])
+            weights = np.array([keys(min(s, 1) * ((i + 0.5) / s - 0.5 - j)) for j in taps])
             rows.append(weights @ image[taps.clip(0, n - 1)] / weights.sum())
         image = np.array(rows).T
     return image

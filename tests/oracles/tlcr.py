@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+from tests.oracles.position_patch import starts
+
 
 def keys(t):
     t = abs(t)
@@ -21,11 +23,6 @@ def enlarge(image, scale):
             rows.append(sum(keys(u - j) * image[min(max(j, 0), len(image) - 1)] for j in taps))
         image = np.array(rows).T
     return image
-
-
-def starts(length, size, overlap):
-    count = math.ceil((length - overlap) / (size - overlap))
-    return [min(i * (size - overlap), length - size) for i in range(count)]
 
 
 def one_pass(b, U, R, size, overlap, step, k, tau):
