@@ -76,7 +76,7 @@ def rows(name: str) -> tuple[list[str], list[str]]:
     if not usual:
         return [name, "needs an extra"], [name, "needs an extra"]
     base_fit, base_predict, _ = usual[0]
-    times = [f"{fit:.2f} s, {1e3 * predict:.3g} ms" for fit, predict, _ in usual]
+    times = [f"{fit:.2f} s, {1e3 * predict:.1f} ms" for fit, predict, _ in usual]
     ratios = [
         "-" if r is None else f"{r[0] / base_fit:.1f}, {r[1] / base_predict:.1f}" for r in larger
     ]

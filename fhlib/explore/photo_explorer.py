@@ -2,6 +2,7 @@
 
 import functools
 import io
+import math
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +18,7 @@ from fhlib.explore import controls
 from fhlib.explore.explorer import Explorer, Rows
 from fhlib.explore.panels import Panel, Picture, Text
 from fhlib.explore.upload import Upload
-from fhlib.imaging.alignment import in_reading_order, resize
+from fhlib.imaging.alignment import in_reading_order
 from fhlib.imaging.detection import propose_landmarks
 from fhlib.imaging.reading import read_pixels
 from fhlib.methods.base import MissingExtraError
@@ -107,8 +108,11 @@ class PhotoExplorer(Explorer):
     def _use(self, photo: NDArray, name: str, known: Array | None = None) -> None:
         self.photo, self.name = photo, name
         self._whole = _Preview(photo, np.zeros(2), np.array(photo.shape[1::-1]))
-        self._place(propose_landmarks(photo) if known is None else in_pixels(known, photo.shape))
-        self._note = "The circles are only a guess at them." if known is None else ""
+        if known is None:
+            self._place(self._whole.to_photo(propose_landmarks(self._whole.image)))
+            self._note = "The circles are only a guess at them."
+        else:
+            self._place(in_pixels(known, photo.shape))
 
     def _place(self, landmarks: Array) -> None:
         self.landmarks = landmarks
@@ -145,24 +149,20 @@ class PhotoExplorer(Explorer):
 
 
 class _Preview:
-    """The part of a photo between two (x, y) corners, shrunk if the screen cannot show it all."""
+    """The part of a photo between two (x, y) corners; of a large one, every `step`-th pixel."""
 
     def __init__(self, photo: NDArray, first: Array, last: Array) -> None:
         size = np.array(photo.shape[1::-1])
         self.corner = first.astype(int).clip(0, size - 1)
         (left, top), (right, bottom) = self.corner, last.astype(int).clip(self.corner + 1, size)
-        self.image = photo[top:bottom, left:right]
-        height, width = self.image.shape[:2]
-        if (shrink := max(height, width) / (2 * VIEW)) > 1:
-            shape = max(round(height / shrink), 1), max(round(width / shrink), 1)
-            self.image = resize(self.image, shape)
-        self.step = np.array([width, height]) / self.image.shape[1::-1]
+        self.step = math.ceil(max(bottom - top, right - left) / (3 * VIEW))
+        self.image = photo[top : bottom : self.step, left : right : self.step].copy()
 
     def to_photo(self, point: Array) -> Array:
-        return self.corner + (point + 0.5) * self.step - 0.5
+        return self.corner + self.step * point
 
     def from_photo(self, point: Array) -> Array:
-        return (point - self.corner + 0.5) / self.step - 0.5
+        return (point - self.corner) / self.step
 
 
 def _stages(portrait: Portrait) -> list[Panel]:

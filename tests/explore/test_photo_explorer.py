@@ -37,11 +37,11 @@ def test_upload_three_clicks_and_save(explorer, photo, tmp_path):
     upload(explorer, "../Zoë <b>.png", png)
     assert np.abs(explorer.landmarks - points).max() < 50  # the proposal found the face
     for point in points[[1, 0]]:
-        explorer.click(*((point + 0.5) / 2 - 0.5))  # the view is half size
+        explorer.click(*(point / 2))  # the view is half size
         assert explorer.result is None
     explorer.controls["save"].click()
     assert "no result to save" in explorer.message
-    explorer.click(*((points[2] + 0.5) / 2 - 0.5))
+    explorer.click(*(points[2] / 2))
     assert_allclose(explorer.landmarks, points)
     explorer.controls["save"].click()
     saved = fhlib.read_pixels(tmp_path / "out" / "Zoë <b>.png")

@@ -165,7 +165,7 @@ GAO = [
     Claim("The low-rank term helps", "pose_ablation", beats("N2SOPR", ["No low-rank term"])),
     Claim("The locality term helps, by 0.01 dB or more",
           "pose_ablation", beats("N2SOPR", ["No locality term"], by=0.01)),
-    Claim("The cost is cubic in the number N of training faces (section 3.4)", "cost", cubic),
+    Claim("It needs time cubic in the number N of training faces (section 3.4)", "cost", cubic),
 ]
 TANG = [
     Claim("SVU+HOG, as written, reaches 32.81 dB",

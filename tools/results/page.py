@@ -284,6 +284,9 @@ the figures above. The first fold's test people played no part in any choice:
 
 - The intervals cover the choice of test people. They leave out the choice of training people,
   whom the folds share, and are not widened for the number of comparisons.
+- The rules that turn figures into verdicts were not fixed in advance. Two favour the paper: Tang's
+  32.81 dB counts as reached if a likely split of ten people would give it, and a trend fails only
+  on a step that clearly goes the other way.
 - Methods marked "our reading" follow sparse descriptions, and SRCNN trains for seconds, not days.
   [Departures](departures.md) lists every reading.
 
