@@ -66,7 +66,7 @@ def _assign(args: argparse.Namespace) -> int:
 def _require_extra() -> None:
     if not all(map(importlib.util.find_spec, ("otter", "psutil"))):
         raise ImportError(
-            "this command needs the extra 'teach'; run: pip install otter-grader psutil"
+            "this command needs the extra 'teach'; run: pip install \"otter-grader>=7,<8\" psutil"
         )
 
 
