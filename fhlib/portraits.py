@@ -27,6 +27,7 @@ HR_HEIGHT = 80
 # Heights of the aligned crop, in the photo's own pixels. A larger face is sharp already.
 SMALLEST_FACE, LARGEST_TINY_FACE = 8, 48
 MODELS_KEPT = 3
+MOVED = 0.01  # a result that degrades to within this of its input has kept its pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +105,8 @@ class Studio:
         model = self._model(lr.shape[:2], degradation)
         result = model.predict(to_grey(lr))
         if lr.ndim == 3:
-            result = _coloured(result, bicubic, is_turned=model.trains_on_pose_pairs)
+            has_moved = np.abs(degradation.apply(result) - to_grey(lr)).mean() > MOVED
+            result = _coloured(result, bicubic, is_turned=model.trains_on_pose_pairs and has_moved)
         return Portrait(lr, bicubic.clip(0, 1), result, None if is_tiny else crop, model)
 
     def _face_size(self, photo: NDArray, landmarks: ArrayLike | None) -> tuple[int, int]:

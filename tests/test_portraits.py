@@ -48,6 +48,13 @@ def test_a_turned_head_keeps_its_skin_tone(others, pose):
     assert_allclose(result, result[..., :1] * SKIN / SKIN[0], atol=0.02)
 
 
+def test_a_head_that_needs_no_turning_keeps_its_colours(others, pose):
+    photo = pose.degradation(pose.train_hr.mean(axis=0))[..., None] * SKIN
+    photo[:3, :, 2] += 0.3  # a blue hat
+    result = fhlib.Studio("frontalizer", others).hallucinate(photo, None).result
+    assert (result[:8, :, 2] > result[:8, :, 0]).all()
+
+
 @pytest.mark.parametrize(("lr", "hr"), [((10, 10), (80, 80)), ((30, 25), (90, 75))])
 def test_the_model_is_trained_at_the_faces_own_size(others, lr, hr):
     assert fhlib.Studio("lcr", others).hallucinate(np.zeros(lr), None).result.shape == hr
