@@ -6,15 +6,18 @@ import site
 import subprocess
 import sys
 import sysconfig
+import threading
 import venv
 from pathlib import Path
 
 import psutil
 import pytest
 import requests
+from requests.adapters import HTTPAdapter, Retry
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="POSIX paths")]
 PROJECT = Path(__file__).parent.parent
+ADDRESS = re.compile(r"(http://127\.0\.0\.1:\d+)/lab/tree/00_start_here\.ipynb\?token=(\w{32,})")
 
 
 def install(source, folder):
@@ -42,19 +45,26 @@ def test_lab_serves_the_course_on_loopback_with_a_token(route, tmp_path):
     assert found.split()[-1] == "398"
 
     (tmp_path / "file").touch()  # a home folder that not even root can write to
-    env = {"PATH": os.environ["PATH"], "HOME": str(tmp_path / "file" / "home")}
+    env = {
+        "PATH": os.environ["PATH"],
+        "TMPDIR": str(tmp_path),
+        "HOME": str(tmp_path / "file" / "home"),
+    }
     command = [programs / "fhlib", "lab", "course", "--no-browser"]
     with subprocess.Popen(command, cwd=tmp_path, env=env, stderr=subprocess.PIPE, text=True) as lab:
+        watchdog = threading.Timer(120, lab.kill)
+        watchdog.start()
         try:
-            pattern = r"(http://127\.0\.0\.1:\d+)/lab/tree/00_start_here\.ipynb\?token=(\w{32,})"
-            address, token = next(
-                filter(None, (re.search(pattern, x) for x in lab.stderr))
-            ).groups()
+            address, token = next(filter(None, map(ADDRESS.search, lab.stderr))).groups()
             notebook = f"{address}/api/contents/00_start_here.ipynb"
-            assert requests.get(notebook, timeout=30).status_code == 403
-            assert requests.get(notebook, {"token": token}, timeout=30).json()["content"]["cells"]
+            # Jupyter prints its address a moment before it listens.
+            client = requests.Session()
+            client.mount("http://", HTTPAdapter(max_retries=Retry(8, backoff_factor=0.2)))
+            assert client.get(notebook, timeout=30).status_code == 403
+            assert client.get(f"{notebook}?token={token}", timeout=30).json()["content"]["cells"]
             sockets = psutil.Process(lab.pid).net_connections()
             assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}
         finally:
-            lab.terminate()
+            watchdog.cancel()
+            lab.kill()
     assert not (tmp_path / "course" / "instructor").exists()
