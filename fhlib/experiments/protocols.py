@@ -56,11 +56,8 @@ def pose_task(
         if not frontal:
             continue
         train += [(photo, photo) for photo in frontal[: recipe.pose_training_photos]]
-        target = frontal[0]
-        others = [p for p in photos if p is not target and p.condition == target.condition]
-        others.sort(key=lambda photo: abs(abs(photo.yaw) - recipe.probe_yaw))
         count = recipe.pose_probes if probes is None else probes
-        turned += [(photo, target) for photo in others[:count] if abs(photo.yaw) > abs(target.yaw)]
+        turned += [(photo, frontal[0]) for photo in most_turned(photos, frontal[:1], recipe, count)]
     if not turned:
         raise ValueError(
             f"the pose task needs a frontal and a turned photo of a person, and {faces.name} has "
@@ -71,8 +68,8 @@ def pose_task(
         f"{faces.name} pose, fold {fold}",
         tested,
         degradation,
-        _pairs(faces, train, shape, degradation),
-        _pairs(faces, turned, shape, degradation),
+        pairs_of(faces, train, shape, degradation),
+        pairs_of(faces, turned, shape, degradation),
         pose_pairs(faces, shape, degradation),
     )
 
@@ -102,7 +99,7 @@ def frontal_task(
     groups = np.array_split(shuffled[::-1], min(FRONTAL_FOLDS, len(shuffled)))
     if fold not in range(len(groups)):
         raise ValueError(f"fold is {fold}; choose one from 0 to {len(groups) - 1}")
-    pairs = frontal_pairs(faces, shape, degradation), _pairs(faces, probes, shape, degradation)
+    pairs = frontal_pairs(faces, shape, degradation), pairs_of(faces, probes, shape, degradation)
     return _split(f"{faces.name} frontal, fold {fold}", list(groups[fold]), degradation, *pairs)
 
 
@@ -119,7 +116,7 @@ def frontal_pairs(faces: FaceSet, shape: Shape | None, degradation: Degradation)
     """Every subject's most frontal photos, up to 8, each in LR and HR."""
     ranked = (most_frontal(photos, recipe_for(faces)) for photos in faces.by_subject().values())
     photos = [(photo, photo) for best in ranked for photo in best[:FRONTAL_TRAINING_PHOTOS]]
-    return _pairs(faces, photos, shape, degradation)
+    return pairs_of(faces, photos, shape, degradation)
 
 
 def pose_pairs(faces: FaceSet, shape: Shape, degradation: Degradation) -> Pairs:
@@ -130,7 +127,7 @@ def pose_pairs(faces: FaceSet, shape: Shape, degradation: Degradation) -> Pairs:
             # A smile stays a smile: prefer the frontal photo in the same condition.
             targets = {photo.condition: photo for photo in reversed(frontal)}
             pairs += [(photo, targets.get(photo.condition, frontal[0])) for photo in photos]
-    return _pairs(faces, pairs, shape, degradation)
+    return pairs_of(faces, pairs, shape, degradation)
 
 
 def recipe_for(faces: FaceSet) -> Recipe:
@@ -146,9 +143,20 @@ def most_frontal(photos: list[Photo], recipe: Recipe) -> list[Photo]:
     return sorted(frontal, key=lambda photo: (bool(photo.condition), abs(photo.yaw), photo.light))
 
 
-def _pairs(
+def most_turned(
+    photos: list[Photo], frontal: list[Photo], recipe: Recipe, count: int
+) -> list[Photo]:
+    """Up to `count` probes: none of `frontal`, but in its first's condition and turned further."""
+    best = frontal[0]
+    others = [p for p in photos if p not in frontal and p.condition == best.condition]
+    others.sort(key=lambda photo: abs(abs(photo.yaw) - recipe.probe_yaw))
+    return [photo for photo in others[:count] if abs(photo.yaw) > abs(best.yaw)]
+
+
+def pairs_of(
     faces: FaceSet, photos: list[tuple[Photo, Photo]], shape: Shape | None, degradation: Degradation
 ) -> Pairs:
+    """Each (input, target) pair of photos as an LR and an HR face, trimmed to fit the scale."""
     if not photos:
         raise ValueError(
             f"{faces.name} has no frontal photo; add some, or check its yaw_deg column"

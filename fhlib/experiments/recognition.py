@@ -1,7 +1,6 @@
 """Does a hallucinated face still show who it is? Gao's recognition experiment (section 4.4)."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Self
 
@@ -15,7 +14,7 @@ from fhlib.checks import Array, require_count, require_number
 from fhlib.datasets.faceset import FaceSet, Photo
 from fhlib.experiments.evaluation import Methods, named
 from fhlib.experiments.jobs import Result, run_jobs
-from fhlib.experiments.protocols import most_frontal, pose_pairs, recipe_for
+from fhlib.experiments.protocols import most_frontal, most_turned, pairs_of, pose_pairs, recipe_for
 from fhlib.experiments.task import Pairs, held_out_subjects
 from fhlib.imaging.degradation import Degradation
 from fhlib.methods.base import Hallucinator
@@ -111,7 +110,8 @@ def recognise(
             raise ValueError(f"size is {size}; choose one that divides {HR_SIZE}, such as 40 or 20")
         degradation = Degradation.box(HR_SIZE // size)
         gallery, tests = (
-            _pairs(faces, each, degradation) for each in (gallery_photos, probe_photos)
+            pairs_of(faces, [(photo, photo) for photo in each], SHAPE, degradation)
+            for each in (gallery_photos, probe_photos)
         )
         if unseen_gallery:
             judges = [_enrol(classifier, gallery.only(group)) for group in groups]
@@ -143,21 +143,14 @@ def gallery_and_probes(faces: FaceSet, probes: int = 1) -> tuple[list[Photo], li
     recipe, gallery, turned = recipe_for(faces), [], []
     for photos in faces.by_subject().values():
         if frontal := most_frontal(photos, recipe)[: min(GALLERY_PHOTOS, max(len(photos) - 1, 1))]:
-            others = [p for p in photos if p not in frontal and p.condition == frontal[0].condition]
-            others.sort(key=lambda photo: abs(abs(photo.yaw) - recipe.probe_yaw))
             gallery += frontal
-            turned += [photo for photo in others[:probes] if abs(photo.yaw) > abs(frontal[0].yaw)]
+            turned += most_turned(photos, frontal, recipe, probes)
     if len({photo.subject for photo in turned}) < 2:
         raise ValueError(
             f"recognition needs frontal and turned photos of two people or more, and {faces.name} "
             "lacks them; give a landmark table with a yaw_deg column"
         )
     return gallery, turned
-
-
-def _pairs(faces: FaceSet, photos: list[Photo], degradation: Degradation) -> Pairs:
-    hr, chosen = faces.faces(SHAPE, photos), replace(faces, photos=photos)
-    return Pairs(degradation(hr), hr, chosen.subjects, chosen.yaw)
 
 
 def _enrol(classifier: BaseEstimator, gallery: Pairs) -> BaseEstimator:
