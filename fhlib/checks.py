@@ -1,4 +1,4 @@
-"""The array type, and the checks that turn a bad argument into advice."""
+"""The array types, and the checks that turn a bad argument into advice."""
 
 import math
 from numbers import Integral, Real
@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 # Interpolation and noise overshoot 0..1 a little; an image in 0..255 does so by far more.
 LOWEST_PIXEL, HIGHEST_PIXEL = -1.0, 2.0

@@ -9,6 +9,7 @@ import fhlib
 
 LAYERS = [
     {"checks", "storage", "fingerprint", "weight_cache", "compiled", "threads"},
+    {"kernels"},
     {"linalg", "imaging"},
     {"methods", "datasets"},
     {"experiments"},

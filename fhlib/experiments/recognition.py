@@ -2,75 +2,25 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.utils.validation import check_is_fitted
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, clone
 
-from fhlib.checks import Array, require_count, require_number
+from fhlib.checks import Array, require_count
 from fhlib.datasets.faceset import FaceSet, Photo
+from fhlib.experiments.classifier import SRC
 from fhlib.experiments.evaluation import Methods, named
 from fhlib.experiments.jobs import Result, run_jobs
 from fhlib.experiments.protocols import most_frontal, most_turned, pairs_of, pose_pairs, recipe_for
 from fhlib.experiments.task import Pairs, held_out_subjects
 from fhlib.imaging.degradation import Degradation
 from fhlib.methods.base import Hallucinator
-from fhlib.methods.sparse_coding import basis_pursuit
 
 HR_SIZE = 80
 SHAPE = HR_SIZE, HR_SIZE
 GALLERY_PHOTOS = 2
-
-
-class SRC(ClassifierMixin, BaseEstimator):
-    """The sparse representation classifier (Wright et al., 2009).
-
-    With unit-norm gallery faces as the columns of D and a unit-norm probe y, it finds the x of
-    least |x|_1 with |y - Dx| <= tolerance, and names the person whose own entries of x leave the
-    smallest residual. A face has far more pixels than a gallery has photos, so most probes lie
-    further than `tolerance` from every Dx. Our reading applies it to y's part in the span of D.
-    """
-
-    def __init__(self, tolerance: float = 0.05) -> None:
-        self.tolerance = tolerance
-
-    def fit(self, faces: ArrayLike, subjects: ArrayLike) -> Self:
-        """Take the gallery: a stack of faces (or a row of features each), and who is in each."""
-        require_number("tolerance", self.tolerance)
-        gallery = _unit_rows(faces)
-        self.classes_, self.person_ = np.unique(np.asarray(subjects), return_inverse=True)
-        if self.person_.shape != (len(gallery),):
-            raise ValueError(f"there are {len(gallery)} faces; give one subject for each")
-        self.basis_, coordinates = np.linalg.qr(gallery.T)
-        self.atoms_ = np.ascontiguousarray(coordinates.T)
-        return self
-
-    def coefficients(self, faces: ArrayLike) -> Array:
-        """Each probe's x: (probes, gallery photos)."""
-        return basis_pursuit(self.atoms_, self._coordinates(faces), self.tolerance**2)
-
-    def residuals(self, faces: ArrayLike) -> Array:
-        """What each person's own photos leave unexplained, in the span of D: (probes, people)."""
-        own = self.person_ == np.arange(len(self.classes_))[:, None]
-        pairs = zip(self._coordinates(faces), self.coefficients(faces), strict=True)
-        return np.array([np.linalg.norm(y - (own * x) @ self.atoms_, axis=1) for y, x in pairs])
-
-    def predict(self, faces: ArrayLike) -> NDArray:
-        """Who each face of a stack shows."""
-        check_is_fitted(self)
-        return self.classes_[self.residuals(faces).argmin(axis=1)]
-
-    def _coordinates(self, faces: ArrayLike) -> Array:
-        probes = _unit_rows(faces)
-        if probes.shape[1] != len(self.basis_):
-            raise ValueError(
-                f"the probes have {probes.shape[1]} values each and the gallery's faces "
-                f"{len(self.basis_)}; pass a stack of faces of the gallery's size"
-            )
-        return probes @ self.basis_
 
 
 def recognise(
@@ -168,12 +118,3 @@ def _identify(
 ) -> Result:
     faces = clone(method).fit(lr[others], hr[others], degradation=degradation).predict(probes)
     return {"predicted": np.asarray(judge.predict(faces.reshape(len(faces), -1)), dtype=str)}
-
-
-def _unit_rows(faces: ArrayLike) -> Array:
-    rows = np.asarray(faces, dtype=np.float64)
-    if rows.ndim < 2 or not rows.size or not np.isfinite(rows).all():
-        raise ValueError("pass a stack of one face or more, with finite values")
-    rows = rows.reshape(len(rows), -1)
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    return rows / np.where(lengths > 0, lengths, 1)

@@ -1,11 +1,11 @@
 # ruff: noqa: TID252
-from .comparison import Comparison as Comparison
-from .face_explorer import FaceExplorer as FaceExplorer
-from .grid_explorer import GridExplorer as GridExplorer
-from .neighbour_explorer import NeighbourExplorer as NeighbourExplorer
-from .patch_explorer import PatchExplorer as PatchExplorer
-from .photo_explorer import PhotoExplorer as PhotoExplorer
 from .plots import show as show
-from .procrustes_playground import ProcrustesPlayground as ProcrustesPlayground
-from .svt_playground import SVTPlayground as SVTPlayground
-from .weights_explorer import WeightsExplorer as WeightsExplorer
+from .widgets.comparison import Comparison as Comparison
+from .widgets.face_explorer import FaceExplorer as FaceExplorer
+from .widgets.grid_explorer import GridExplorer as GridExplorer
+from .widgets.neighbour_explorer import NeighbourExplorer as NeighbourExplorer
+from .widgets.patch_explorer import PatchExplorer as PatchExplorer
+from .widgets.photo_explorer import PhotoExplorer as PhotoExplorer
+from .widgets.procrustes_playground import ProcrustesPlayground as ProcrustesPlayground
+from .widgets.svt_playground import SVTPlayground as SVTPlayground
+from .widgets.weights_explorer import WeightsExplorer as WeightsExplorer

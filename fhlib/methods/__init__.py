@@ -1,1 +1,1 @@
-"""Hallucination methods, one file each. `registry.py` names them all."""
+"""The two papers: `n2sopr.py` and `svu_hog.py`. `registry.py` names every method."""

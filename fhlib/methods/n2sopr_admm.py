@@ -7,6 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fhlib.checks import Array
+from fhlib.kernels.small_matrices import (
+    add_scaled,
+    clear,
+    compiled,
+    inlined,
+    multiply,
+    set_identity,
+)
 from fhlib.methods.n2sopr_steps import (
     keep_sign,
     leftover_force,
@@ -15,14 +23,6 @@ from fhlib.methods.n2sopr_steps import (
     update_Q,
     update_T,
     update_x,
-)
-from fhlib.methods.small_matrices import (
-    add_scaled,
-    clear,
-    compiled,
-    inlined,
-    multiply,
-    set_identity,
 )
 from fhlib.threads import map_threads, thread_count
 

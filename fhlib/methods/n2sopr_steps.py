@@ -13,7 +13,7 @@ row i p + j of H. Loops over the N training patches are innermost, where they co
 import math
 
 from fhlib.checks import Array
-from fhlib.methods.small_matrices import (
+from fhlib.kernels.small_matrices import (
     TINY,
     add_scaled,
     compiled,
@@ -24,7 +24,7 @@ from fhlib.methods.small_matrices import (
     solve_positive,
     transpose,
 )
-from fhlib.methods.small_svd import polar, svt
+from fhlib.kernels.small_svd import polar, svt
 
 
 @inlined

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
-from fhlib.checks import Array, require_count
+from fhlib.checks import Array, Indices, require_count
 from fhlib.imaging.patches import PatchGrid
+from fhlib.kernels.neighbour_search import NeighbourSearch
 from fhlib.linalg import sum_to_one_weights
 from fhlib.methods.base import Hallucinator
-from fhlib.methods.neighbour_search import Indices, NeighbourSearch
 from fhlib.threads import map_threads
 
 RIDGE = 1e-3  # times the mean diagonal of the local Gram matrix; neither paper gives a value

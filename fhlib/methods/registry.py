@@ -1,20 +1,20 @@
 """Every method by name. One more entry here offers it in tables, sweeps and explorers."""
 
-from fhlib.methods.asds import ASDS
 from fhlib.methods.base import Hallucinator
+from fhlib.methods.beyond.detail_regression import DetailRegression
+from fhlib.methods.beyond.frontalizer import Frontalizer
 from fhlib.methods.controls import Bicubic, Blend, MeanFace
-from fhlib.methods.detail_regression import DetailRegression
-from fhlib.methods.eigentransform import Eigentransform
-from fhlib.methods.frontalizer import Frontalizer
-from fhlib.methods.lcr import LSR, LcR
 from fhlib.methods.n2sopr import N2SOPR
-from fhlib.methods.ne import NE
-from fhlib.methods.slps import SLPS
-from fhlib.methods.sr import SR
-from fhlib.methods.srcnn import SRCNN
-from fhlib.methods.ssr import SSR
+from fhlib.methods.rivals.asds import ASDS
+from fhlib.methods.rivals.eigentransform import Eigentransform
+from fhlib.methods.rivals.lcr import LSR, LcR
+from fhlib.methods.rivals.ne import NE
+from fhlib.methods.rivals.slps import SLPS
+from fhlib.methods.rivals.sr import SR
+from fhlib.methods.rivals.srcnn import SRCNN
+from fhlib.methods.rivals.ssr import SSR
+from fhlib.methods.rivals.tlcr import TLcR, TLcRRL
 from fhlib.methods.svu_hog import SVUHOG
-from fhlib.methods.tlcr import TLcR, TLcRRL
 
 METHODS: dict[str, type[Hallucinator]] = {
     "bicubic": Bicubic,

@@ -13,9 +13,9 @@ SETUP = "import fhlib\ntask = fhlib.pose_task(fhlib.load_faces('orl'))\n"
 # Each redraw waits for a file, so the test decides how slow the kernel is.
 GATED = """
 import pathlib, time
-from fhlib.explore import controls
-from fhlib.explore.explorer import Explorer
-from fhlib.explore.panels import Text
+from fhlib.explore.widgets import inputs
+from fhlib.explore.widgets.explorer import Explorer
+from fhlib.explore.widgets.panels import Text
 
 class Gated(Explorer):
     seen = []
@@ -25,7 +25,7 @@ class Gated(Explorer):
             time.sleep(0.02)
         return [[Text(f"at {self.seen[-1]} after {len(self.seen)} redraws")]]
 
-Gated({"n": controls.slider("n", 0, 0, 100)})
+Gated({"n": inputs.slider("n", 0, 0, 100)})
 """
 
 

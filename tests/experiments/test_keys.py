@@ -100,7 +100,7 @@ def test_a_later_cell_can_change_what_a_class_does():
 def test_patching_the_library_changes_the_key(monkeypatch):
     mine = notebook()["Mine"]()
     before = key(fhlib.LcR()), key(mine)
-    monkeypatch.setattr("fhlib.methods.lcr.sum_to_one_weights", lambda *arguments: 0)
+    monkeypatch.setattr("fhlib.methods.rivals.lcr.sum_to_one_weights", lambda *arguments: 0)
     monkeypatch.setattr(fhlib.Bicubic, "_predict", lambda self, lr: lr)
     assert key(fhlib.LcR()) != before[0]
     assert key(mine) != before[1]

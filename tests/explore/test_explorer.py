@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from fhlib.explore import controls
-from fhlib.explore.charts import Bars, Curves
-from fhlib.explore.explorer import STILLS_VARIABLE, Explorer
-from fhlib.explore.panels import Picture, SignedMap, Text
+from fhlib.explore.widgets import inputs
+from fhlib.explore.widgets.charts import Bars, Curves
+from fhlib.explore.widgets.explorer import STILLS_VARIABLE, Explorer
+from fhlib.explore.widgets.panels import Picture, SignedMap, Text
 from fhlib.methods.base import MissingExtraError
 
 AWKWARD = r"<b>Tom & $\Jerry$</b>"
@@ -20,7 +20,7 @@ AWKWARD = r"<b>Tom & $\Jerry$</b>"
 class Dimmer(Explorer):
     def __init__(self):
         self.trouble, self.clicks, self.draws = lambda: None, [], 0
-        super().__init__({"level": controls.slider("level", 0.5, 0, 1, 0.25)})
+        super().__init__({"level": inputs.slider("level", 0.5, 0, 1, 0.25)})
         self.sent = []
         self.canvas.send = self.sent.append
 

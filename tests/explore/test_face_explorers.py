@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 import fhlib
 from fhlib.explore import Comparison, FaceExplorer, PatchExplorer
-from fhlib.explore.explorer import GAP, WIDTH
+from fhlib.explore.widgets.explorer import GAP, WIDTH
 from fhlib.methods.base import MissingExtraError
 
 SETTINGS = [("lam", 0.1), ("eta", 100), ("side", "none"), ("side", "left")]

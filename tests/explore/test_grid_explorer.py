@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fhlib
-from fhlib.explore.grid_explorer import GridExplorer
+from fhlib.explore.widgets.grid_explorer import GridExplorer
 
 
 @pytest.mark.parametrize(("kind", "offset"), [("box", 1.5), ("gaussian", 1.0), ("matlab", 2.0)])

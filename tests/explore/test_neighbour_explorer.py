@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from fhlib import SVUHOG, LcR, back_project
 from fhlib.experiments.evaluation import fit_on
 from fhlib.explore import NeighbourExplorer
-from fhlib.explore.explorer import GAP, WIDTH
+from fhlib.explore.widgets.explorer import GAP, WIDTH
 from fhlib.methods.back_projection import back_project_smoothly
 from fhlib.methods.svu_hog import FEATURES
 

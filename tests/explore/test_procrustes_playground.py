@@ -3,7 +3,7 @@ import pytest
 from scipy.linalg import orthogonal_procrustes
 
 from fhlib.explore import ProcrustesPlayground
-from fhlib.explore.procrustes_playground import CHANGES, REGIONS, TURN
+from fhlib.explore.widgets.procrustes_playground import CHANGES, REGIONS, TURN
 
 
 @pytest.fixture

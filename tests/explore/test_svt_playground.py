@@ -3,7 +3,7 @@ import pytest
 
 from fhlib import psnr
 from fhlib.explore import SVTPlayground
-from fhlib.explore.svt_playground import THRESHOLDS
+from fhlib.explore.widgets.svt_playground import THRESHOLDS
 
 
 @pytest.fixture

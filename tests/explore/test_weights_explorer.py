@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fhlib
-from fhlib.explore.weights_explorer import WeightsExplorer
+from fhlib.explore.widgets.weights_explorer import WeightsExplorer
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import fhlib
-from fhlib.methods.asds import ASDS
-from fhlib.methods.asds_dictionary import Dictionary
+from fhlib.methods.rivals.asds import ASDS
+from fhlib.methods.rivals.asds_dictionary import Dictionary
 from tests.oracles.asds import restore
 
 

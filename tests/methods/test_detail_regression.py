@@ -3,9 +3,9 @@ import pytest
 
 import fhlib
 from fhlib import Degradation, DetailRegression, psnr
-from fhlib.methods.detail_regression import draw_copies
-from fhlib.methods.local_ridge import _nearest
-from fhlib.methods.noise_level import ROUNDING, roughness
+from fhlib.kernels.local_ridge import _nearest
+from fhlib.methods.beyond.detail_regression import draw_copies
+from fhlib.methods.beyond.noise_level import ROUNDING, roughness
 from tests.oracles.detail_regression import one_pass
 
 

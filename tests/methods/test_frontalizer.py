@@ -6,8 +6,8 @@ from sklearn.linear_model import Ridge
 import fhlib
 from fhlib import Degradation, Frontalizer, psnr
 from fhlib.experiments.evaluation import fit_on
-from fhlib.methods import morphing
-from fhlib.methods.regional_ridge import RegionalRidge, RowMap, blend, nearness
+from fhlib.methods.beyond import morphing
+from fhlib.methods.beyond.regional_ridge import RegionalRidge, RowMap, blend, nearness
 
 
 @pytest.fixture(scope="module")

@@ -261,7 +261,7 @@ def test_an_edit_to_a_primitive_takes_effect_on_the_next_run(tmp_path):
 
     before, compiled = run()
     assert compiled and run() == (before, False)
-    file = tmp_path / "fhlib/methods/small_svd.py"
+    file = tmp_path / "fhlib/kernels/small_svd.py"
     file.write_text(file.read_text().replace("1 - tau /", "1 - 0.5 * tau /"))
     after, compiled = run()
     assert compiled and after != before

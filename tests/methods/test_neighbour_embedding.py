@@ -4,8 +4,8 @@ from scipy.spatial.distance import cdist
 from skimage.feature import hog as skimage_hog
 
 from fhlib import NE, SVUHOG, Degradation, psnr
+from fhlib.kernels.neighbour_search import NeighbourSearch
 from fhlib.methods.features import hog
-from fhlib.methods.neighbour_search import NeighbourSearch
 from tests.oracles import neighbour_embedding as literal
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import fhlib
-from fhlib.methods.slps import SLPS, TINY, local_structure
+from fhlib.methods.rivals.slps import SLPS, TINY, local_structure
 
 
 @pytest.mark.parametrize(("row", "col"), [(0, 1), (5, 6)])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fhlib
-from fhlib.methods import small_matrices, small_svd
+from fhlib.kernels import small_matrices, small_svd
 from tests.oracles import n2sopr as oracle
 
 SIZES = [1, 2, 3, 4, 5, 9, 16]

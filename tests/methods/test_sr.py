@@ -2,8 +2,7 @@ import cvxpy as cp
 import numpy as np
 import pytest
 
-from fhlib.methods.sparse_coding import basis_pursuit
-from fhlib.methods.sr import SR
+from fhlib.methods.rivals.sr import SR, basis_pursuit
 
 
 def least_l1_norm(atoms, target, eps):

@@ -6,9 +6,9 @@ import pytest
 from scipy.signal import correlate
 
 import fhlib
-from fhlib.methods import srcnn
 from fhlib.methods.base import MissingExtraError
-from fhlib.methods.srcnn import SRCNN
+from fhlib.methods.rivals import srcnn
+from fhlib.methods.rivals.srcnn import SRCNN
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import cvxpy as cp
 import numpy as np
 import pytest
 
-from fhlib.methods.fused_lasso import fused_lasso
-from fhlib.methods.ssr import SSR
+from fhlib.kernels.fused_lasso import fused_lasso
+from fhlib.methods.rivals.ssr import SSR
 
 
 def assert_optimal(weights, atoms, target, sparsity, smoothness):

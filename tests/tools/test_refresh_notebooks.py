@@ -6,8 +6,8 @@ from tools.refresh_notebooks import refresh
 
 LESSON = """
 import os, sys, ipywidgets
-from fhlib.explore.explorer import Explorer
-from fhlib.explore.panels import Text
+from fhlib.explore.widgets.explorer import Explorer
+from fhlib.explore.widgets.panels import Text
 
 class Hello(Explorer):
     def draw(self):

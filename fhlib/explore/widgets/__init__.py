@@ -1,0 +1,1 @@
+"""The live explorers, and the canvas that they draw on."""

@@ -1,0 +1,1 @@
+"""Every compiled loop. They are here for speed: no reader of the papers needs to open them."""

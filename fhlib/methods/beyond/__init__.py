@@ -1,0 +1,1 @@
+"""Our own methods, which go beyond the two papers."""
