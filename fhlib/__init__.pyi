@@ -13,6 +13,7 @@ from .experiments.sweeps import sweep as sweep
 from .experiments.sweeps import tune as tune
 from .experiments.task import Pairs as Pairs
 from .experiments.task import Task as Task
+from .imaging import damage as damage
 from .imaging.alignment import align as align
 from .imaging.degradation import Degradation as Degradation
 from .imaging.metrics import psnr as psnr

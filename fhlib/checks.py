@@ -11,6 +11,17 @@ Indices = NDArray[np.intp]
 
 # Interpolation and noise overshoot 0..1 a little; an image in 0..255 does so by far more.
 LOWEST_PIXEL, HIGHEST_PIXEL = -1.0, 2.0
+# Patches and the tiniest faces may be as narrow as a pixel has channels, but are no higher than this.
+SMALLEST_PHOTO = 7
+
+
+def in_unit_range(values: ArrayLike, dtype: np.dtype | None = None) -> Array:
+    """Floats in which white is 1. `dtype` is that of the pixels, if `values` are means of them."""
+    values = np.asarray(values)
+    dtype = dtype or values.dtype
+    if dtype.kind == "u":
+        return values / float(np.iinfo(dtype).max)
+    return values.astype(np.float64, copy=False)
 
 
 def as_images(images: ArrayLike, name: str = "images") -> Array:
@@ -26,8 +37,13 @@ def as_images(images: ArrayLike, name: str = "images") -> Array:
             f"{name} has shape {array.shape}; pass a grey image (height, width) "
             "or a stack (n, height, width)"
         )
+    if array.ndim == 3 and array.shape[2] <= 4 and array.shape[1] > SMALLEST_PHOTO:
+        raise ValueError(
+            f"{name} has shape {array.shape}, like a colour image; pass a grey one: "
+            "fhlib.read_image reads one, and image[..., :3] @ [0.299, 0.587, 0.114] converts one"
+        )
     if array.dtype.kind == "u":
-        return array / float(np.iinfo(array.dtype).max)
+        return in_unit_range(array)
     if array.dtype.kind not in "fib":
         raise ValueError(f"{name} has type {array.dtype}; pass floats in 0..1")
     low, high = float(array.min()), float(array.max())
@@ -49,10 +65,14 @@ def as_image(image: ArrayLike, name: str) -> Array:
     return array.copy()
 
 
-def require_number(name: str, value: object, *, positive: bool = False) -> None:
-    """Refuse anything but a finite number that is at least 0 (above 0 if `positive`)."""
-    if not isinstance(value, Real) or not 0 <= float(value) < math.inf or (positive and value == 0):
-        bound = "above 0" if positive else "of at least 0"
+def require_number(
+    name: str, value: object, *, positive: bool = False, least: float = 0, most: float = math.inf
+) -> None:
+    """Refuse anything but a finite number from `least` to `most` (above 0 if `positive`)."""
+    number = float(value) if isinstance(value, Real) else math.nan
+    if not (least <= number <= most and number < math.inf) or (positive and number == 0):
+        bound = "above 0" if positive else f"of at least {least:g}"
+        bound += f", and {most:g} or less" if most < math.inf else ""
         raise ValueError(f"{name} is {value!r}; set it to a finite number {bound}")
 
 
@@ -64,5 +84,10 @@ def require_count(name: str, value: object, *, least: int = 1) -> None:
 
 def require_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
     """Refuse a value that is not among `choices`."""
-    if value not in choices:
+    if isinstance(value, np.ndarray) or value not in choices:
         raise ValueError(f"{name} is {value!r}; choose from {', '.join(map(repr, choices))}")
+
+
+def require_switch(name: str, value: object) -> None:
+    """Refuse anything but True or False: the text "no" would count as True."""
+    require_choice(name, value, (False, True))

@@ -25,8 +25,6 @@ CONTROLS = ("bicubic", "mean-face", "blend")
 WITHOUT_Q = "N2SOPR, Q = I"
 DECADES = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1.0, 10.0)
 YAW_EDGES = (0, 10, 20, 90)
-#: Their fit takes seconds, so recognition leaves out a fold of subjects at a time for them.
-SLOW_TO_TRAIN = ("SRCNN", "ASDS", "Frontalizer", "DetailRegression")
 
 
 def line_up(*rivals: str) -> dict:
@@ -122,7 +120,7 @@ def recognition(
     """Table 2: SRC on the hallucinated probes, trained without the probe's subject."""
     recipe, tables = recipe_for(faces), []
     for name, method in named(methods or line_up(*RIVALS)):
-        n_folds = recipe.n_folds if type(method).__name__ in SLOW_TO_TRAIN else None
+        n_folds = recipe.n_folds if method.slow_to_train else None
         table = recognise(
             {name: method}, faces, sizes=sizes, n_folds=n_folds, probes=recipe.pose_probes
         )

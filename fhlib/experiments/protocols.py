@@ -169,6 +169,7 @@ def pairs_of(
         hr=hr[:, :height, :width],
         subjects=np.array([photo.subject for photo in inputs]),
         yaw=np.array([photo.yaw for photo in inputs]),
+        files=np.array([photo.name for photo in inputs]),
     )
 
 

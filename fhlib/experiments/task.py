@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fhlib.checks import Array, require_count, require_number
+from fhlib.checks import Array, require_count
+from fhlib.imaging.damage import Damage, Noise, spoil
 from fhlib.imaging.degradation import Degradation
 
 VALIDATION_FOLDS = 4
@@ -14,18 +15,20 @@ VALIDATION_FOLDS = 4
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """LR inputs, the HR face that each should become, who it shows, and the input's yaw."""
+    """LR inputs, the HR face that each should become, who it shows, the input's yaw and file."""
 
     lr: Array
     hr: Array
     subjects: NDArray[np.str_]
     yaw: Array
+    files: NDArray[np.str_] | None = None
 
     def __len__(self) -> int:
         return len(self.lr)
 
     def __getitem__(self, index: slice | NDArray) -> "Pairs":
-        return Pairs(self.lr[index], self.hr[index], self.subjects[index], self.yaw[index])
+        files = None if self.files is None else self.files[index]
+        return Pairs(self.lr[index], self.hr[index], self.subjects[index], self.yaw[index], files)
 
     def only(self, subjects: Iterable[str]) -> "Pairs":
         """The pairs that show one of `subjects`."""
@@ -108,16 +111,18 @@ class Task:
 
     def with_noise(self, sigma: float, seed: int = 0) -> "Task":
         """The same task with Gaussian noise on its LR probes; sigma is on the 0..1 scale."""
-        require_number("sigma", sigma)
+        return self.with_damage(Noise(sigma), seed)
+
+    def with_damage(self, damage: Damage, seed: int = 0) -> "Task":
+        """The same task with `damage` to its LR probes, those of `validation` included."""
         random = np.random.default_rng(seed)
 
-        def noisy(pairs: Pairs) -> Pairs:
-            return replace(
-                pairs, lr=(pairs.lr + random.normal(0, sigma, pairs.lr.shape)).clip(0, 1)
-            )
+        def damaged(pairs: Pairs) -> Pairs:
+            faces = [spoil(face, damage, random) for face in pairs.lr]
+            return replace(pairs, lr=np.reshape(faces, pairs.lr.shape))
 
         probes = self.train if self.train_probes is None else self.train_probes
-        return replace(self, test=noisy(self.test), train_probes=noisy(probes))
+        return replace(self, test=damaged(self.test), train_probes=damaged(probes))
 
 
 def held_out_subjects(subjects: Iterable[str], fold: int, n_folds: int) -> list[str]:

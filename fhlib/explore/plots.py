@@ -17,6 +17,8 @@ from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
+from fhlib.checks import in_unit_range
+
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#777777", "#F0E442")
 BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY, YELLOW = PALETTE
@@ -109,9 +111,7 @@ def draw_image(
     box: Window | None = None,
 ) -> AxesImage:
     """Draw a grey or colour image pixel for pixel, with an outline around `box`."""
-    image = np.asarray(image)
-    if image.dtype.kind == "u":
-        image = image / np.iinfo(image.dtype).max
+    image = in_unit_range(image)
     if image.ndim == 3:
         image = image.clip(0, 1)
     drawn = ax.imshow(image, cmap="gray", vmin=limits[0], vmax=limits[1], interpolation="nearest")

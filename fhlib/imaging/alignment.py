@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
-from fhlib.checks import Array, as_images
+from fhlib.checks import Array, as_images, in_unit_range
 from fhlib.imaging.reading import to_grey
 
 # Rows 20 and 61 of an 80x80 crop, as fractions of its height.
@@ -24,7 +24,7 @@ def align(photo: NDArray, landmarks: ArrayLike, shape: tuple[int, int] = (80, 80
             f"photo has shape {photo.shape}; pass (height, width) or (height, width, 3)"
         )
     if photo.dtype.kind != "u":
-        as_images(photo, "photo")
+        as_images(photo.reshape(len(photo), -1), "photo")
     points = check_landmarks(landmarks, photo.shape[:2])
     eye_midpoint, across, down, _ = _face_axes(points)
     height, width = shape
@@ -115,8 +115,7 @@ def _sample(photo: NDArray, y: Array, x: Array, step: float) -> Array:
     if block > 1:
         height, width = (max(length // block, 1) for length in region.shape)
         blocks = region[: height * block, : width * block].reshape(height, block, width, block)
-        white = np.iinfo(region.dtype).max if region.dtype.kind == "u" else 1
-        region = blocks.mean(axis=(1, 3)) / white
+        region = in_unit_range(blocks.mean(axis=(1, 3)), region.dtype)
     variance = max((step - 1) / 2, 0) ** 2 - (block**2 - 1) / 12  # less the blocks' own blur
     smooth = ndimage.gaussian_filter(to_grey(region), np.sqrt(variance) / block, mode="nearest")
     coordinates = [

@@ -6,25 +6,43 @@ from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import ndimage
+from scipy import ndimage, optimize
 
-from fhlib.checks import Array, as_images, require_choice, require_count, require_number
+from fhlib.checks import (
+    Array,
+    Indices,
+    as_images,
+    in_unit_range,
+    require_choice,
+    require_count,
+    require_number,
+)
+
+ESTIMATE_FACES = 16  # enough pixels for a few dozen taps
+ROUNDING = 0.5 / 255  # the most that saving in 8 bits changes a pixel
+UNRELATED = 0.6  # a misfit of this share of the faces' contrast is more than noise
 
 
 @dataclass(frozen=True)
 class Degradation:
-    """Blur, then keep one pixel in `scale` each way. Build one with `box`, `gaussian` or `matlab`.
+    """Blur, then keep one pixel in `scale` each way.
 
-    All three are linear and separable: LR = D_rows @ HR @ D_columns', with each D from `matrix`.
+    Build one with `box`, `gaussian` or `matlab`, or `estimate` it from pairs of faces. All are
+    linear and separable: LR = D_rows @ HR @ D_columns', with each D from `matrix`.
+
+    >>> Degradation.box(4)(np.ones((80, 80))).shape
+    (20, 20)
     """
 
-    kind: Literal["box", "gaussian", "matlab"]
+    kind: Literal["box", "gaussian", "matlab", "estimated"]
     scale: int
     size: int = 7
     sigma: float = 1.0
+    #: An estimated blur along one axis, centred on each block of `scale` pixels.
+    taps: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
-        require_choice("kind", self.kind, ("box", "gaussian", "matlab"))
+        require_choice("kind", self.kind, ("box", "gaussian", "matlab", "estimated"))
         require_count("scale", self.scale)
         require_count("size", self.size)
         require_number("sigma", self.sigma, positive=True)
@@ -46,13 +64,55 @@ class Degradation:
         """Jiang's code: a zero-padded box filter, then antialiased bicubic reduction."""
         return cls("matlab", scale)
 
+    @classmethod
+    def estimate(cls, lr: ArrayLike, hr: ArrayLike) -> Self:
+        """The blur, five LR pixels wide, that turns the stack `hr` into `lr` with least error."""
+        lr, hr = as_images(lr, "lr"), as_images(hr, "hr")
+        scale, some = scale_between(lr, hr), slice(None, None, max(len(lr) // ESTIMATE_FACES, 1))
+        box = np.pad(np.full(scale, 1 / scale), 2 * scale)
+
+        def errors(taps: Array) -> Array:
+            rows, columns = (_taps_matrix(taps, scale, length) for length in hr.shape[1:])
+            # The faint pull toward the block mean settles what the faces leave open.
+            return np.append(rows @ hr[some] @ columns.T - lr[some], 0.01 * (taps - box))
+
+        return cls("estimated", scale, taps=tuple(optimize.least_squares(errors, box).x.tolist()))
+
+    def misfit(self, lr: Array, hr: Array) -> Array:
+        """How far each LR face is from its degraded HR face: the root mean square difference."""
+        return np.sqrt(np.mean((self.apply(hr) - lr) ** 2, axis=(-2, -1)))
+
+    def check_against(self, lr: Array, hr: Array) -> None:
+        """Refuse pairs that were not made this way. Noise and rounding are no contradiction."""
+        some = slice(None, None, max(len(lr) // ESTIMATE_FACES, 1))
+        lr, hr = lr[some], hr[some]
+        misfit = self.misfit(lr, hr).mean()
+        if misfit <= ROUNDING:
+            return
+        best = self.estimate(lr, hr).misfit(lr, hr).mean()
+        if best >= UNRELATED * lr.std(axis=(1, 2)).mean() or lr.std() < ROUNDING:
+            raise ValueError(
+                "the LR faces are not reduced copies of the HR faces, and this method relies on "
+                "that; check their order and alignment, or use one that only learns, such as LcR"
+            )
+        if misfit > 1.1 * best + ROUNDING:
+            raise ValueError(
+                f"the pairs contradict {self}, which misses the LR faces by {255 * misfit:.1f} "
+                "grey levels; pass degradation=Degradation.estimate(lr, hr)"
+            )
+
     def __repr__(self) -> str:
+        if self.kind == "estimated":
+            return f"Degradation(estimated from pairs, scale {self.scale})"
         blur = f", size={self.size}, sigma={self.sigma:g}" if self.kind == "gaussian" else ""
         return f"Degradation.{self.kind}({self.scale}{blur})"
 
     @property
     def offset(self) -> float:
         """The sampling grid: LR pixel i is centred at HR coordinate scale * i + offset."""
+        if self.kind == "estimated":
+            places = np.arange(len(self.taps)) - (len(self.taps) - self.scale) / 2
+            return float(places @ self.taps / sum(self.taps))
         offsets = {
             "box": (self.scale - 1) / 2,
             "gaussian": (self.scale - 1) // 2,
@@ -66,12 +126,12 @@ class Degradation:
 
     def apply(self, hr: Array) -> Array:
         """The bare linear map D, for values that need not be pixels."""
-        return self.matrix(hr.shape[-2]) @ hr @ self.matrix(hr.shape[-1]).T
+        return self.matrix(hr.shape[-2]) @ in_unit_range(hr) @ self.matrix(hr.shape[-1]).T
 
     def adjoint(self, lr: Array) -> Array:
         """The transposed map D': spreads each LR value over the HR pixels that made it."""
         height, width = (self.scale * length for length in lr.shape[-2:])
-        return self.matrix(height).T @ lr @ self.matrix(width)
+        return self.matrix(height).T @ in_unit_range(lr) @ self.matrix(width)
 
     def matrix(self, length: int) -> Array:
         """The (length / scale, length) matrix that degrades one axis."""
@@ -89,8 +149,25 @@ class Degradation:
 
 def interpolate(lr: Array, scale: int, offset: float, *, spline: bool = False) -> Array:
     """Enlarge by Keys' bicubic kernel or a cubic spline; LR pixel i sits at scale * i + offset."""
-    rows, columns = (_enlargement_matrix(n, scale, offset, spline) for n in lr.shape[-2:])
+    lr = in_unit_range(lr)
+    rows, columns = (enlargement_matrix(n, scale, offset, spline) for n in lr.shape[-2:])
     return rows @ lr @ columns.T
+
+
+def scale_between(lr: Array, hr: Array) -> int:
+    """How many times larger the faces of one stack are than those of the other."""
+    if lr.ndim != 3 or hr.ndim != 3 or len(lr) != len(hr):
+        raise ValueError(
+            f"lr has shape {lr.shape} and hr {hr.shape}; pass two stacks (n, height, width) "
+            "with the same number of faces"
+        )
+    scale = hr.shape[1] // lr.shape[1]
+    if hr.shape[1:] != (scale * lr.shape[1], scale * lr.shape[2]):
+        raise ValueError(
+            f"lr faces have shape {lr.shape[1:]} and hr faces {hr.shape[1:]}; pass lr first, "
+            "and make hr the same whole number of times larger both ways"
+        )
+    return scale
 
 
 @functools.lru_cache(maxsize=64)
@@ -103,6 +180,8 @@ def _reduction_matrix(degradation: Degradation, length: int) -> Array:
             identity, degradation.sigma, axis=0, mode="mirror", radius=degradation.size // 2
         )
         matrix = blur[int(degradation.offset) :: scale].copy()
+    elif degradation.kind == "estimated":
+        matrix = _taps_matrix(np.array(degradation.taps), scale, length)
     else:
         # An even window has no centre: MATLAB's runs from -1 to +2 at scale 4.
         origin = -1 if scale % 2 == 0 else 0
@@ -114,7 +193,8 @@ def _reduction_matrix(degradation: Degradation, length: int) -> Array:
 
 
 @functools.lru_cache(maxsize=64)
-def _enlargement_matrix(length: int, scale: int, offset: float, spline: bool) -> Array:
+def enlargement_matrix(length: int, scale: int, offset: float, spline: bool = False) -> Array:
+    """The (scale * length, length) matrix that interpolates one axis."""
     positions = (np.arange(length * scale) - offset) / scale
     if not spline:
         return _bicubic_matrix(positions, length)
@@ -130,6 +210,18 @@ def _bicubic_matrix(positions: Array, length: int, stretch: int = 1) -> Array:
     t = np.abs(positions[:, None] - taps) / stretch
     near, far = 1.5 * t**3 - 2.5 * t**2 + 1, -0.5 * t**3 + 2.5 * t**2 - 4 * t + 2
     weights = np.select([t <= 1, t <= 2], [near, far])
-    matrix = np.zeros((len(positions), length))
-    np.add.at(matrix, (np.arange(len(positions))[:, None], taps.clip(0, length - 1)), weights)
+    matrix = _spread(weights, taps, length)
     return matrix / matrix.sum(axis=1, keepdims=True)
+
+
+def _taps_matrix(taps: Array, scale: int, length: int) -> Array:
+    firsts = np.arange(0, length, scale) - (len(taps) - scale) // 2
+    return _spread(taps[None], firsts[:, None] + np.arange(len(taps)), length)
+
+
+def _spread(weights: Array, pixels: Indices, length: int) -> Array:
+    """Row i holds weights[i] in the columns pixels[i]. Those past an edge count for the edge."""
+    matrix = np.zeros((len(pixels), length))
+    rows = np.arange(len(pixels))[:, None]
+    np.add.at(matrix, (rows, pixels.clip(0, length - 1)), np.broadcast_to(weights, pixels.shape))
+    return matrix

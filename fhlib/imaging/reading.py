@@ -11,7 +11,7 @@ import pillow_heif
 from numpy.typing import NDArray
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from fhlib.checks import Array
+from fhlib.checks import Array, in_unit_range
 
 pillow_heif.register_heif_opener()
 # Pillow warns from 89 megapixels, which phones exceed; read_pixels has its own limit.
@@ -32,10 +32,8 @@ def read_image(path: str | os.PathLike[str]) -> Array:
 
 def to_grey(pixels: NDArray) -> Array:
     """The luminance, in 0..1, of a grey (height, width) or colour (height, width, 3) photo."""
-    grey = np.einsum("ijc,c->ij", pixels, LUMINANCE) if pixels.ndim == 3 else pixels.astype(float)
-    if pixels.dtype.kind == "u":
-        grey /= np.iinfo(pixels.dtype).max
-    return grey.clip(0, 1, out=grey)
+    grey = np.einsum("ijc,c->ij", pixels, LUMINANCE) if pixels.ndim == 3 else pixels
+    return in_unit_range(grey, pixels.dtype).clip(0, 1)
 
 
 def read_pixels(source: str | os.PathLike[str] | BinaryIO, name: str | None = None) -> Pixels:

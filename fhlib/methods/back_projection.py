@@ -6,7 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from fhlib.checks import Array, as_images, require_count, require_number
+from fhlib.checks import (
+    Array,
+    as_images,
+    require_count,
+    require_number,
+)
 from fhlib.imaging.degradation import Degradation
 from fhlib.methods.base import Hallucinator
 
@@ -74,6 +79,8 @@ class BackProjected(Hallucinator):
     """Any method, followed by back-projection with weight `c`."""
 
     needs_degradation = True
+    live_parameters = ("c",)
+    trusts_degradation = True
 
     def __init__(self, method: Hallucinator, c: float = BALANCE) -> None:
         self.method = method
@@ -84,10 +91,17 @@ class BackProjected(Hallucinator):
         """Whatever the wrapped method declares."""
         return getattr(self.method, "trains_on_pose_pairs", False)
 
-    def _fit(self, lr: Array, hr: Array) -> None:
+    @property
+    def slow_to_train(self) -> bool:  # type: ignore[override]
+        """Likewise."""
+        return getattr(self.method, "slow_to_train", False)
+
+    def _check_parameters(self) -> None:
         require_number("c", self.c)
         if not isinstance(self.method, Hallucinator):
             raise TypeError(f"method is {self.method!r}; pass a method, as in BackProjected(LcR())")
+
+    def _fit(self, lr: Array, hr: Array) -> None:
         self.method_ = clone(self.method).fit(lr, hr, degradation=self.degradation_)
 
     def _predict(self, lr: Array) -> Array:

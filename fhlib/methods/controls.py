@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from fhlib.checks import Array, require_number
+from fhlib.checks import Array, require_number, require_switch
 from fhlib.methods.base import Hallucinator
 
 
@@ -15,9 +15,13 @@ class Bicubic(Hallucinator):
     """
 
     needs_degradation = True
+    live_parameters = ("spline",)
 
     def __init__(self, spline: bool = False) -> None:
         self.spline = spline
+
+    def _check_parameters(self) -> None:
+        require_switch("spline", self.spline)
 
     def _fit(self, lr: Array, hr: Array) -> None:
         """There is nothing to learn."""
@@ -44,10 +48,13 @@ class Blend(MeanFace):
     label = "Blend"
     needs_degradation = True
     tuning_grid: ClassVar = {"weight": (0.0, 0.2, 0.35, 0.5, 0.7, 0.9)}
+    live_parameters = ("weight",)
 
     def __init__(self, weight: float = 0.5) -> None:
         self.weight = weight
 
-    def _predict(self, lr: Array) -> Array:
+    def _check_parameters(self) -> None:
         require_number("weight", self.weight)
+
+    def _predict(self, lr: Array) -> Array:
         return (1 - self.weight) * self.degradation_.enlarge(lr) + self.weight * self.mean_

@@ -56,6 +56,7 @@ class N2SOPR(PositionPatchMethod):
     """
 
     tuning_grid: ClassVar = {"lam": (0.01, 0.1, 0.3, 1.0, 2.0, 4.0)}
+    live_parameters = ("lam", "eta", "mu", "rho", "tol", "max_iter", "side")
 
     def __init__(
         self,
@@ -104,9 +105,8 @@ class N2SOPR(PositionPatchMethod):
             dual_residual=log["dual_residual"][:, 0],
         )
 
-    def _fit(self, lr: Array, hr: Array) -> None:
+    def _check_parameters(self) -> None:
         self._settings()
-        super()._fit(lr, hr)
 
     def _solve(self, atoms: Array, patches: Array) -> Array:
         ys = patches.reshape(-1, self.grid_.size, self.grid_.size)

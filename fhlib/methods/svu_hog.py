@@ -39,6 +39,7 @@ class SVUHOG(NeighbourEmbedding):
         "overlap": (2,),
         "remove_mean": (False, True),
     }
+    live_parameters = ("k", "back_projection")
 
     def __init__(
         self,

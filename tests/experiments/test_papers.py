@@ -58,7 +58,7 @@ def test_frontal_inputs_are_the_targets_reduced(orl, pose):
 
 
 def test_slow_methods_are_recognised_in_folds_and_say_so(few, runs, monkeypatch):
-    monkeypatch.setattr(gao, "SLOW_TO_TRAIN", ("Blend",))
+    monkeypatch.setattr(fhlib.Blend, "slow_to_train", True)
     table = gao.recognition(few, [fhlib.Blend(), fhlib.MeanFace()], sizes=(20,))
     notes = fhlib.summarise(table).note
     assert notes.to_dict() == {("Blend", 20): "trained in 4 folds", ("Mean face", 20): ""}

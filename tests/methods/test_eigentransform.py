@@ -31,5 +31,5 @@ def test_copies_of_one_face_give_that_face(frontal):
 
 
 def test_variance_is_a_share(frontal):
-    with pytest.raises(ValueError, match="share from 0 to 1"):
+    with pytest.raises(ValueError, match="1 or less"):
         Eigentransform(99).fit(frontal.train_lr, frontal.train_hr)

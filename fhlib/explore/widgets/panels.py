@@ -18,6 +18,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 from PIL import Image
 
+from fhlib.checks import in_unit_range
 from fhlib.explore import plots
 
 
@@ -88,10 +89,9 @@ class Picture(Panel):
     def pixels(self) -> NDArray[np.uint8]:
         if self.image.dtype == np.uint8:
             return self.image
-        low, high = (
-            (0, np.iinfo(self.image.dtype).max) if self.image.dtype.kind == "u" else self.limits
-        )
-        return np.rint(255 * ((self.image - low) / (high - low)).clip(0, 1)).astype(np.uint8)
+        low, high = self.limits
+        greys = (in_unit_range(self.image) - low) / (high - low)
+        return np.rint(255 * greys.clip(0, 1)).astype(np.uint8)
 
     def marks(self) -> str:
         """SVG over the image, in the image's pixels."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
-from fhlib.checks import Array, require_count, require_number
+from fhlib.checks import Array, require_count, require_number, require_switch
 from fhlib.kernels.local_ridge import CORE, Settings, bell, rebuild_row
 from fhlib.methods.back_projection import back_project
 from fhlib.methods.base import Hallucinator
@@ -37,13 +37,25 @@ class DetailRegression(Hallucinator):
 
     Later `passes` move the patch grid and, if `guided`, also measure d_m in HR, against the
     estimate so far. Each ends in back-projection, as far as the noise allows. `noise` is a
-    standard deviation; None estimates it from each input. `fit` makes its own LR faces, by the
-    degradation.
+    standard deviation; None estimates it from each input, and takes at least what the degradation
+    leaves unexplained in the training pairs.
     """
 
     label = "Detail regression"
     needs_degradation = True
     tuning_grid: ClassVar = {"ridge": (0.001, 0.004, 0.016)}
+    live_parameters = (
+        "k",
+        "ridge",
+        "locality",
+        "match_contrast",
+        "passes",
+        "guided",
+        "back_projection",
+        "noise",
+    )
+    trusts_degradation = True
+    slow_to_train = True
 
     def __init__(
         self,
@@ -74,17 +86,22 @@ class DetailRegression(Hallucinator):
     def noise_level(self, lr: ArrayLike) -> float:
         """The standard deviation of the noise that `predict` assumes in one LR face."""
         face = self._checked_face(lr)
-        return noise_level(face, self.clean_roughness_) if self.noise is None else self.noise
+        if self.noise is not None:
+            return self.noise
+        return max(noise_level(face, self.clean_roughness_), self.misfit_)
 
-    def _fit(self, lr: Array, hr: Array) -> None:
+    def _check_parameters(self) -> None:
         for name in ("k", "candidates", "passes"):
             require_count(name, getattr(self, name))
+        for name in ("mirror", "match_contrast", "guided", "back_projection"):
+            require_switch(name, getattr(self, name))
         require_number("ridge", self.ridge, positive=True)
-        require_number("noise", 0 if self.noise is None else self.noise)
-        for name, most in (("shift", 0.1), ("locality", 5)):
-            require_number(name, value := getattr(self, name))
-            if value > most:
-                raise ValueError(f"{name} is {value}; set it to {most} or less")
+        require_number("shift", self.shift, most=0.1)
+        require_number("locality", self.locality, most=5)
+        require_number("noise", 0 if self.noise is None else self.noise, most=1)
+
+    def _fit(self, lr: Array, hr: Array) -> None:
+        self.misfit_ = float(np.median(self.degradation_.misfit(lr, hr)))
         self.clean_roughness_ = float(np.quantile(roughness(self.degradation_(hr)), 0.9))
 
         faces = np.stack([np.rint(255 * face.clip(0, 1)).astype(np.uint8) for face in hr])

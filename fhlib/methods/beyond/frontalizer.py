@@ -5,8 +5,8 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fhlib.checks import Array, require_number
-from fhlib.imaging.degradation import Degradation
+from fhlib.checks import Array, require_number, require_switch
+from fhlib.imaging.degradation import ROUNDING, Degradation
 from fhlib.methods.base import Hallucinator
 from fhlib.methods.beyond.detail_regression import DetailRegression
 from fhlib.methods.beyond.morphing import (
@@ -38,11 +38,12 @@ class Frontalizer(Hallucinator):
     4. Predict the rest by ridge regression, region by region if `local`. With `robust`, a pair
        counts for less the further its target lies from the average face.
     5. With `keep_frontal`, a face that is not turned goes to `DetailRegression` instead. That
-       needs the degradation, which is taken to be a block mean if none is given.
+       needs the degradation, which is estimated from the unturned pairs if none is given.
     """
 
     trains_on_pose_pairs = True
     tuning_grid: ClassVar = {"ridge": (0.5, 1.5, 4.0)}
+    slow_to_train = True
 
     def __init__(
         self,
@@ -69,12 +70,17 @@ class Frontalizer(Hallucinator):
         """
         return asymmetry(self._checked_input(lr)) @ self.turn_axis_
 
-    def _fit(self, lr: Array, hr: Array) -> None:
+    def _check_parameters(self) -> None:
         require_number("ridge", self.ridge, positive=True)
-        degradation = self._degradation or Degradation.box(self.scale_)
+        for name in ("mirror", "shape", "rows", "local", "robust", "keep_frontal"):
+            require_switch(name, getattr(self, name))
+
+    def _fit(self, lr: Array, hr: Array) -> None:
+        degradation = self._degradation or _likeliest_degradation(lr, hr, self.scale_)
         frontal = degradation(hr)
-        # A pair shows a turn only if its LR face is not just its HR face, degraded.
-        turned = (lr - frontal).std(axis=(1, 2)) > 0.15 * lr.std(axis=(1, 2)) + 1 / 255
+        turned = _is_turned(lr, frontal)
+        if self._degradation and not turned.all():
+            degradation.check_against(lr[~turned], hr[~turned])
         self.can_turn_ = bool(turned.any())
         self.turn_axis_ = turn_axis(lr, frontal) * self.can_turn_
         if self.can_turn_:
@@ -132,6 +138,22 @@ class Frontalizer(Hallucinator):
     def _split(self, lr: Array) -> tuple[Array, Array]:
         shapes = self.template_.shapes(lr) * bool(self.shape)
         return shapes, resample(remove_shape(resample(lr, (SIDE, SIDE)), shapes), SMALL)
+
+
+def _is_turned(lr: Array, frontal: Array) -> NDArray[np.bool_]:
+    """A pair shows a turn only if its LR face is not just its HR face, degraded."""
+    return (lr - frontal).std(axis=(1, 2)) > 0.15 * lr.std(axis=(1, 2)) + 1 / 255
+
+
+def _likeliest_degradation(lr: Array, hr: Array, scale: int) -> Degradation:
+    """Estimated from the pairs that show no turn. If there is none, a block mean serves."""
+    box = Degradation.box(scale)
+    misfits = box.misfit(lr, hr)
+    closest = misfits <= 1.5 * misfits.min() + ROUNDING
+    if misfits.min() <= ROUNDING:
+        return box
+    estimate = Degradation.estimate(lr[closest], hr[closest])
+    return box if _is_turned(lr, estimate(hr)).all() else estimate
 
 
 def describe(shapes: Array, textures: Array, flip: NDArray[np.bool_]) -> list[Array]:

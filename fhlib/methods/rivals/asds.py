@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from fhlib.checks import Array, require_choice, require_count
+from fhlib.checks import Array, require_choice, require_count, require_switch
 from fhlib.imaging.degradation import Degradation
 from fhlib.kernels.asds import GREY, SIZE, descend, shrink_patches, similar_patches
 from fhlib.methods.base import Hallucinator
@@ -56,6 +56,9 @@ class ASDS(Hallucinator):
     label = "ASDS (our reading)"
     needs_degradation = True
     tuning_grid: ClassVar = {"variant": VARIANTS, "noisy": (False, True)}
+    live_parameters = ("variant", "noisy", "iterations")
+    trusts_degradation = True
+    slow_to_train = True
 
     def __init__(
         self,
@@ -69,17 +72,19 @@ class ASDS(Hallucinator):
         self.iterations = iterations
         self.clusters = clusters
 
-    def _fit(self, lr: Array, hr: Array) -> None:
+    def _check_parameters(self) -> None:
         require_count("clusters", self.clusters)
+        require_choice("variant", self.variant, VARIANTS)
+        require_count("iterations", self.iterations)
+        require_switch("noisy", self.noisy)
+
+    def _fit(self, lr: Array, hr: Array) -> None:
         if min(hr.shape[1:]) < SIZE:
             raise ValueError(f"hr faces have shape {hr.shape[1:]}; ASDS needs 7x7 pixels or more")
         with threadpool_limits(1):  # threads round differently, which can move a cluster
             self.dictionary_ = Dictionary(hr, self.clusters)
 
     def _predict(self, lr: Array) -> Array:
-        require_choice("variant", self.variant, VARIANTS)
-        require_choice("noisy", self.noisy, (False, True))
-        require_count("iterations", self.iterations)
         # Every iteration alternates between NumPy's BLAS and SciPy's, whose threads would fight.
         with threadpool_limits(1):
             return np.array(map_threads(self._restore, lr))

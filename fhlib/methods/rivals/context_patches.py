@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fhlib.checks import Array, Indices
-from fhlib.imaging.degradation import interpolate
+from fhlib.imaging.degradation import enlargement_matrix, interpolate
 from fhlib.imaging.patches import PatchGrid
 
 SHIFT_COST = 10 / 255  # per HR pixel; the authors' 10 presumes grey levels of 0..255
@@ -77,7 +77,7 @@ class Context:
         return Examples(lr, enlarged, np.subtract(hr, enlarged, order="C"), energy)
 
     def _spans(self, starts: Indices, lr_length: int, steps: Indices) -> list[Span]:
-        matrix = self.enlarge(np.eye(lr_length)[:, :, None])[:, :, 0].T
+        matrix = enlargement_matrix(lr_length, self.scale, (self.scale - 1) / 2)
         spans = []
         for start in starts:
             shifts = steps[(start + steps >= 0) & (start + steps + self.grid.size <= len(matrix))]

@@ -20,10 +20,10 @@ class Eigentransform(Hallucinator):
     def __init__(self, variance: float = 0.99) -> None:
         self.variance = variance
 
+    def _check_parameters(self) -> None:
+        require_number("variance", self.variance, most=1)
+
     def _fit(self, lr: Array, hr: Array) -> None:
-        require_number("variance", self.variance)
-        if self.variance > 1:
-            raise ValueError(f"variance is {self.variance}; set it to a share from 0 to 1")
         self.lr_mean_, self.hr_mean_ = lr.mean(axis=0), hr.mean(axis=0)
         V, S, Ut = np.linalg.svd((lr - self.lr_mean_).reshape(len(lr), -1), full_matrices=False)
         enough = np.searchsorted(np.cumsum(S**2), self.variance * np.sum(S**2), side="right") + 1

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from fhlib.checks import Array
+from fhlib.checks import Array, require_number
 from fhlib.linalg import sum_to_one_weights
 from fhlib.methods.position_patch import PositionPatchMethod
 
@@ -15,6 +15,7 @@ class LcR(PositionPatchMethod):
     """
 
     tuning_grid: ClassVar = {"tau": (0.004, 0.04, 0.4, 2.0, 10.0, 100.0)}
+    live_parameters = ("tau", "ridge")
 
     def __init__(
         self, tau: float = 0.04, ridge: float = 1e-6, patch_size: int = 3, overlap: int = 1
@@ -23,6 +24,10 @@ class LcR(PositionPatchMethod):
         self.ridge = ridge
         self.patch_size = patch_size
         self.overlap = overlap
+
+    def _check_parameters(self) -> None:
+        require_number("tau", self.tau)
+        require_number("ridge", self.ridge, positive=True)
 
     def _solve(self, atoms: Array, patches: Array) -> Array:
         return sum_to_one_weights(atoms, patches, self.tau, self.ridge)
@@ -36,11 +41,15 @@ class LSR(PositionPatchMethod):
     """
 
     tuning_grid: ClassVar = {"ridge": (1e-6, 1e-4, 1e-3, 1e-2, 1e-1, 1.0)}
+    live_parameters = ("ridge",)
 
     def __init__(self, ridge: float = 1e-6, patch_size: int = 3, overlap: int = 1) -> None:
         self.ridge = ridge
         self.patch_size = patch_size
         self.overlap = overlap
+
+    def _check_parameters(self) -> None:
+        require_number("ridge", self.ridge, positive=True)
 
     def _solve(self, atoms: Array, patches: Array) -> Array:
         return sum_to_one_weights(atoms, patches, 0.0, self.ridge)

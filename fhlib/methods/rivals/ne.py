@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from fhlib.checks import Array
+from fhlib.checks import Array, require_count
 from fhlib.imaging.patches import PatchGrid
 from fhlib.methods.features import gradients
 from fhlib.methods.neighbour_embedding import NeighbourEmbedding
@@ -18,6 +18,7 @@ class NE(NeighbourEmbedding):
 
     label = "NE (our reading)"
     tuning_grid: ClassVar = {"k": (3, 5, 8, 12, 20)}
+    live_parameters = ("k",)
 
     def __init__(self, k: int = 5, patch_size: int = 3, overlap: int = 2) -> None:
         self.k = k
@@ -27,6 +28,9 @@ class NE(NeighbourEmbedding):
     def describe(self, lr: Array) -> Array:
         """The 4 p^2 differences in each patch."""
         return gradients(lr, self.grid_)
+
+    def _check_parameters(self) -> None:
+        require_count("k", self.k)
 
     def _fit(self, lr: Array, hr: Array) -> None:
         self._index(PatchGrid(self.lr_shape_, self.patch_size, self.overlap), lr, hr.copy())

@@ -36,11 +36,18 @@ class SLPS(Hallucinator):
     label = "SLPS (our reading)"
     needs_degradation = True
     tuning_grid: ClassVar = {"lam": (1e-4, 1e-3, 1e-2), "sweeps": (10, 100)}
+    live_parameters = ("k", "lam", "sweeps")
+    trusts_degradation = True
 
     def __init__(self, k: int = 9, lam: float = 1e-3, sweeps: int = 100) -> None:
         self.k = k
         self.lam = lam
         self.sweeps = sweeps
+
+    def _check_parameters(self) -> None:
+        require_count("k", self.k)
+        require_number("lam", self.lam)
+        require_count("sweeps", self.sweeps, least=0)
 
     def _fit(self, lr: Array, hr: Array) -> None:
         if min(self.lr_shape_) < 2:
@@ -53,9 +60,6 @@ class SLPS(Hallucinator):
         self.coordinates_ = pixels @ self.axes_.T
 
     def _predict(self, lr: Array) -> Array:
-        require_count("k", self.k)
-        require_number("lam", self.lam)
-        require_count("sweeps", self.sweeps, least=0)
         return np.array(map_threads(self._restore, lr))
 
     def _restore(self, lr: Array) -> Array:

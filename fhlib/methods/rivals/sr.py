@@ -20,14 +20,17 @@ class SR(PositionPatchMethod):
     """
 
     tuning_grid: ClassVar = {"eps": (1e-5, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2)}
+    live_parameters = ("eps",)
 
     def __init__(self, eps: float = 1e-4, patch_size: int = 3, overlap: int = 1) -> None:
         self.eps = eps
         self.patch_size = patch_size
         self.overlap = overlap
 
-    def _solve(self, atoms: Array, patches: Array) -> Array:
+    def _check_parameters(self) -> None:
         require_number("eps", self.eps)
+
+    def _solve(self, atoms: Array, patches: Array) -> Array:
         columns, patches = np.ascontiguousarray(atoms.mT), np.ascontiguousarray(patches)
         problems = zip(columns, patches, strict=True)
         return np.array([homotopy(*problem, float(self.eps), 0.0) for problem in problems])

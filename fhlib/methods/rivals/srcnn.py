@@ -35,16 +35,19 @@ class SRCNN(Hallucinator):
 
     label = "SRCNN (our reading)"
     needs_degradation = True
+    slow_to_train = True
 
     def __init__(self, steps: int = 3000, learning_rate: float = 0.01, seed: int = 0) -> None:
         self.steps = steps
         self.learning_rate = learning_rate
         self.seed = seed
 
-    def _fit(self, lr: Array, hr: Array) -> None:
+    def _check_parameters(self) -> None:
         require_count("steps", self.steps)
         require_number("learning_rate", self.learning_rate, positive=True)
         require_count("seed", self.seed, least=0)
+
+    def _fit(self, lr: Array, hr: Array) -> None:
         with _torch_on_one_thread():
             settings = int(self.steps), float(self.learning_rate), int(self.seed)
             layers = trained_once(_train, self._inputs(lr), hr.astype(np.float32), *settings)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fhlib.checks import Array, require_number
+from fhlib.imaging.degradation import enlargement_matrix
 from fhlib.kernels.fused_lasso import fused_lasso
 from fhlib.methods.position_patch import PositionPatchMethod
 from fhlib.threads import map_threads
@@ -24,6 +25,7 @@ class SSR(PositionPatchMethod):
 
     needs_degradation = True
     tuning_grid: ClassVar = {"lambda2": (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0)}
+    live_parameters = ("lambda1", "lambda2")
 
     def __init__(
         self, lambda1: float = 1e-4, lambda2: float = 1e-4, patch_size: int = 4, overlap: int = 3
@@ -32,6 +34,10 @@ class SSR(PositionPatchMethod):
         self.lambda2 = lambda2
         self.patch_size = patch_size
         self.overlap = overlap
+
+    def _check_parameters(self) -> None:
+        require_number("lambda1", self.lambda1, positive=True)
+        require_number("lambda2", self.lambda2)
 
     def _fit(self, lr: Array, hr: Array) -> None:
         super()._fit(lr, hr)
@@ -45,8 +51,7 @@ class SSR(PositionPatchMethod):
         An enlarged patch is E_r X E_c', where X is a few LR pixels. With E = QR, the much smaller
         R_r X R_c' has the same inner products, so the enlarged patches are never formed.
         """
-        impulses = np.eye(length)[:, :, None]  # images one pixel wide
-        enlargement = self.degradation_.enlarge(impulses)[:, :, 0].T
+        enlargement = enlargement_matrix(length, self.scale_, self.degradation_.offset)
         blocks = enlargement[
             self.scale_ * starts[:, None] + np.arange(self.scale_ * self.patch_size)
         ]
@@ -69,8 +74,6 @@ class SSR(PositionPatchMethod):
         return np.array(map_threads(solve_row, range(len(rows))))
 
     def _solve(self, atoms: Array, patches: Array) -> Array:
-        require_number("lambda1", self.lambda1, positive=True)
-        require_number("lambda2", self.lambda2)
         correlations = np.einsum("pmk,pk->pm", atoms, patches)
         distances = np.einsum("pmk,pmk->pm", atoms, atoms) - 2 * correlations  # less a constant
         orders, peaks = distances.argsort(kind="stable"), np.abs(correlations).max(axis=1)

@@ -25,6 +25,7 @@ class TLcR(Hallucinator):
     """
 
     tuning_grid: ClassVar = {"tau": (0.01, 0.04, 0.15, 1.0, 10.0)}
+    live_parameters: ClassVar[tuple[str, ...]] = ("tau", "k")
 
     def __init__(
         self,
@@ -40,10 +41,12 @@ class TLcR(Hallucinator):
         self.patch_size = patch_size
         self.overlap = overlap
 
-    def _fit(self, lr: Array, hr: Array) -> None:
+    def _check_parameters(self) -> None:
         require_number("tau", self.tau)
         require_count("k", self.k)
         require_count("shifts", self.shifts, least=0)
+
+    def _fit(self, lr: Array, hr: Array) -> None:
         grid = PatchGrid(self.lr_shape_, self.patch_size, self.overlap)
         self.context_ = Context(grid, self.scale_, self.shifts)
         self.training_ = self.context_.examples(lr, hr)
@@ -92,6 +95,8 @@ class TLcRRL(TLcR):
 
     label = "TLcR-RL"
     needs_degradation = True
+    live_parameters = ("tau", "k", "rounds")
+    trusts_degradation = True
 
     def __init__(
         self,
@@ -105,8 +110,11 @@ class TLcRRL(TLcR):
         super().__init__(tau, k, shifts, patch_size, overlap)
         self.rounds = rounds
 
-    def _predict(self, lr: Array) -> Array:
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
         require_count("rounds", self.rounds, least=0)
+
+    def _predict(self, lr: Array) -> Array:
         return np.stack([self._hallucinate(face, self.rounds) for face in lr])
 
 
