@@ -8,7 +8,8 @@ from pathlib import Path
 import fhlib
 
 LAYERS = [
-    {"checks", "storage", "fingerprint", "weight_cache", "compiled", "threads"},
+    {"checks", "storage", "fingerprint", "weight_cache", "compiled", "threads"}
+    | {"advice", "progress"},
     {"kernels"},
     {"linalg", "imaging"},
     {"methods", "datasets"},
