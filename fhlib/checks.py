@@ -11,7 +11,7 @@ Indices = NDArray[np.intp]
 
 # Interpolation and noise overshoot 0..1 a little; an image in 0..255 does so by far more.
 LOWEST_PIXEL, HIGHEST_PIXEL = -1.0, 2.0
-# Patches and the tiniest faces may be as narrow as a pixel has channels, but are no higher than this.
+# A patch may be as narrow as a pixel has channels, but it is no higher than this.
 SMALLEST_PHOTO = 7
 
 
