@@ -1,15 +1,21 @@
 """Photos, with who is in each, where the face is and how far it is turned."""
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fhlib.checks import Array
 from fhlib.imaging.alignment import align, resize
+from fhlib.imaging.copies import ALIKE, Sketch, is_same_photo, sketch
 from fhlib.imaging.reading import to_grey
-from fhlib.threads import map_threads
+from fhlib.progress import progress
+from fhlib.threads import Item, Result, map_threads
+
+#: How much of the faces that it has aligned a set keeps for the next task.
+KEPT_BYTES = 250_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +55,20 @@ def in_pixels(landmarks: Array, photo_shape: tuple[int, ...]) -> Array:
     if np.abs(landmarks).max() >= 2:
         return landmarks
     return landmarks * [photo_shape[1], photo_shape[0]] - 0.5
+
+
+def map_with_progress(
+    function: Callable[[Item], Result], items: Sequence[Item], description: str
+) -> list[Result]:
+    """`map_threads`, with a bar if it takes long."""
+    with progress(total=len(items), description=description) as bar:
+
+        def counted(item: Item) -> Result:
+            result = function(item)
+            bar.update()
+            return result
+
+        return map_threads(counted, items)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +116,38 @@ class FaceSet:
     def faces(
         self, shape: tuple[int, int] | None = (80, 80), photos: Iterable[Photo] | None = None
     ) -> Array:
-        """A stack of `Photo.face(shape)`, for all photos or some. Each is aligned only once."""
+        """A stack of `Photo.face(shape)`, for all photos or some. The latest are kept for reuse."""
         photos = list(self.photos if photos is None else photos)
-        new = [photo for photo in dict.fromkeys(photos) if (photo, shape) not in self._faces]
-        for photo, face in zip(new, map_threads(lambda photo: photo.face(shape), new), strict=True):
-            self._faces[photo, shape] = face
-        return np.stack([self._faces[photo, shape] for photo in photos])
+        kept = self._faces
+        new = [photo for photo in dict.fromkeys(photos) if (photo, shape) not in kept]
+        faces = map_with_progress(lambda photo: photo.face(shape), new, "preparing faces")
+        kept.update({(photo, shape): face for photo, face in zip(new, faces, strict=True)})
+        stack = np.stack([kept[photo, shape] for photo in photos])
+        total = 0
+        for key in list(reversed(kept)):
+            total += kept[key].nbytes
+            if total > KEPT_BYTES:
+                del kept[key]
+        return stack
+
+    def copies_of(self, pixels: NDArray) -> list[Photo]:
+        """Its photos that are this whole photo, also when resized, saved again or turned grey.
+
+        >>> orl = fhlib.load_faces("orl")
+        >>> [photo.name for photo in orl.copies_of(fhlib.Degradation.box(2)(orl.photos[0].read()))]
+        ['s1/1.pgm']
+        """
+        wanted, known = sketch(pixels), zip(self.photos, self._sketches, strict=True)
+        alike = [photo for photo, its_sketch in known if its_sketch @ wanted > ALIKE]
+        return [photo for photo in alike if is_same_photo(photo.read(), pixels)]
+
+    def without(self, subjects: Iterable[str]) -> "FaceSet":
+        """The same set, less every photo of these people."""
+        gone = set(subjects)
+        rest = replace(self, photos=[photo for photo in self.photos if photo.subject not in gone])
+        rest._faces.update(self._faces)
+        return rest
+
+    @functools.cached_property
+    def _sketches(self) -> list[Sketch]:
+        return map_with_progress(lambda photo: sketch(photo.read()), self.photos, "reading photos")
