@@ -3,5 +3,9 @@
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
-    __name__, submod_attrs={"answers": ["Mistake", "own_work"], "selfcheck": ["check", "verify"]}
+    __name__,
+    submod_attrs={
+        "exercises.answers": ["Mistake", "own_work"],
+        "exercises.selfcheck": ["check", "verify"],
+    },
 )

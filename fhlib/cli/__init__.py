@@ -6,8 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from fhlib.classroom import commands as classroom
-from fhlib.cli import hallucinate, lab
+from fhlib.cli import classroom, hallucinate, lab
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from fhlib.classroom.limits import Limits, run_limited
+from fhlib.classroom.grading.limits import Limits, run_limited
 
 # The grandchild has a new session, no environment and, at once, no parent.
 DETACH = """
@@ -51,7 +51,7 @@ def test_a_detached_process_is_ended(tmp_path):
 
 def test_nothing_outlives_a_grader_that_is_killed(tmp_path):
     grader = (
-        "import os, sys, threading; from fhlib.classroom.limits import *\n"
+        "import os, sys, threading; from fhlib.classroom.grading.limits import *\n"
         f"command = [sys.executable, '-c', {DETACH + SLEEP!r}]\n"
         "run_limited(command, '.', dict(os.environ), Limits(300, 1000), threading.Event())"
     )

@@ -35,9 +35,9 @@ def test_the_master_earns_full_marks_and_makes_the_committed_student_copy(name, 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_untouched_copy_runs_to_its_end_and_scores_zero(name, tmp_path, capsys):
-    from fhlib.classroom.limits import Limits
-    from fhlib.classroom.masters import generate
-    from fhlib.classroom.submission import grade_notebook
+    from fhlib.classroom.grading.limits import Limits
+    from fhlib.classroom.grading.masters import generate
+    from fhlib.classroom.grading.submission import grade_notebook
 
     run_cells(student_copy(name))
     assert "passed" not in capsys.readouterr().out
@@ -77,7 +77,7 @@ def own_master(path, solution="return 2 * x", config="name: mine"):
 
 
 def test_an_instructor_grades_with_a_master_of_their_own(tmp_path):
-    from fhlib.classroom.masters import generate
+    from fhlib.classroom.grading.masters import generate
 
     path = tmp_path / "my master.ipynb"
     own_master(path)

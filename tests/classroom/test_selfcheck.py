@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from fhlib.classroom import Mistake, own_work, verify
-from fhlib.classroom.selfcheck import EXERCISES
+from fhlib.classroom.exercises.selfcheck import EXERCISES
 from tests.classroom.notebooks import NAMES, SOLUTIONS, answers, defined_in, read, student_copy
 
 FLIP = "U[:, -1] *= np.sign(np.linalg.det(U @ Vt))"
@@ -208,7 +208,7 @@ def test_calling_a_ready_made_version_earns_nothing(name, code):
 
 
 def test_an_endless_loop_is_stopped_even_if_it_catches_errors(monkeypatch):
-    monkeypatch.setattr("fhlib.classroom.answers.SECONDS_PER_CALL", 0.05)
+    monkeypatch.setattr("fhlib.classroom.exercises.answers.SECONDS_PER_CALL", 0.05)
     code = "def f():\n while True:\n  try:\n   while True:\n    pass\n  except Exception: pass"
     tracer = sys.gettrace()
     with pytest.raises(Mistake, match="endless loop"):
@@ -229,7 +229,7 @@ def test_check_prints_a_line_for_each_name_and_never_raises(capsys):
 
 
 def test_the_self_checks_need_no_extra():
-    code = "import sys, fhlib.classroom.selfcheck; print(*sys.modules)"
+    code = "import sys, fhlib.classroom.exercises.selfcheck; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert not {b"otter", b"numba", b"psutil"} & set(modules.split())
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fhlib.checks import Array
-from fhlib.classroom.answers import Answer, as_array, as_arrays, close, diagnose, require
+from fhlib.classroom.exercises.answers import Answer, as_array, as_arrays, close, diagnose, require
 from fhlib.linalg import procrustes
 
 TRANSPOSED = "Q is transposed: it takes B to X, not X to B"

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fhlib.checks import Array
-from fhlib.classroom.answers import Answer, as_array, close, diagnose, require
+from fhlib.classroom.exercises.answers import Answer, as_array, close, diagnose, require
 from fhlib.linalg import svt
 
 SHAPES = [(5, 5), (7, 4), (3, 8), (4, 1)]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fhlib.checks import Array
-from fhlib.classroom.answers import Answer, as_array, close, diagnose, require
+from fhlib.classroom.exercises.answers import Answer, as_array, close, diagnose, require
 
 
 def contrast_free_svu(answer: Answer, rng: Generator) -> None:

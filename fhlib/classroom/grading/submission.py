@@ -10,8 +10,8 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fhlib.classroom.limits import Limits, run_limited
-from fhlib.classroom.masters import Assignment
+from fhlib.classroom.grading.limits import Limits, run_limited
+from fhlib.classroom.grading.masters import Assignment
 
 LONGEST_MESSAGE, MOST_MESSAGES = 400, 10
 THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
@@ -55,7 +55,7 @@ def grade_notebook(
             (scratch / "rfc3987_syntax.py").write_text("raise ImportError")
         except OSError as error:
             return Report("failed", [f"cannot copy the file: {error.strerror}"])
-        command = [sys.executable, "-m", "fhlib.classroom.worker", assignment.name or ""]
+        command = [sys.executable, "-m", "fhlib.classroom.grading.worker", assignment.name or ""]
         if stopped := run_limited(command, scratch, _environment(scratch), limits, cancel):
             return Report("failed", [stopped])
         try:

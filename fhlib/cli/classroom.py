@@ -35,14 +35,14 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
 
 def _grade(args: argparse.Namespace) -> int:
     _require_extra()
-    from fhlib.classroom import grading, limits, masters
+    from fhlib.classroom.grading import batch, limits, masters
 
     master = masters.find_master(args.assignment)
     output = args.output or _unused(f"{master.stem}-grades")
     allowed = limits.Limits(args.seconds, args.megabytes)
     print(RIGHTS, flush=True)
     try:
-        table = grading.grade(master, args.folder, output, allowed, args.jobs)
+        table = batch.grade(master, args.folder, output, allowed, args.jobs)
     except KeyboardInterrupt:
         print("Interrupted." + (f" The grades so far are in {output}." if output.exists() else ""))
         return 130
@@ -53,11 +53,11 @@ def _grade(args: argparse.Namespace) -> int:
 
 def _assign(args: argparse.Namespace) -> int:
     _require_extra()
-    from fhlib.classroom import grading, limits, masters
+    from fhlib.classroom.grading import batch, limits, masters
 
     master = masters.find_master(args.assignment)
     output = args.output or _unused(f"{master.stem}-assignment")
-    assignment = grading.assign(master, output, limits.Limits(args.seconds, args.megabytes))
+    assignment = batch.assign(master, output, limits.Limits(args.seconds, args.megabytes))
     print(f"The solutions earn full marks. Hand out {assignment.student_copy}")
     print(f"Keep {assignment.solutions.parent} to yourself: it holds the solutions and the tests.")
     return 0

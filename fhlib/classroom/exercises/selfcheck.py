@@ -5,8 +5,8 @@ import inspect
 import numpy as np
 
 from fhlib.checks import require_choice
-from fhlib.classroom.answers import Answer, Mistake, own_work
 from fhlib.classroom.exercises import n2sopr, patches, procrustes, svt, svu_hog
+from fhlib.classroom.exercises.answers import Answer, Mistake, own_work
 
 EXERCISES = {
     exercise.__name__: exercise

@@ -11,9 +11,9 @@ import pandas as pd
 from tqdm import tqdm
 
 from fhlib.checks import require_count
-from fhlib.classroom.limits import Limits
-from fhlib.classroom.masters import Assignment, generate
-from fhlib.classroom.submission import Report, grade_notebook, printable
+from fhlib.classroom.grading.limits import Limits
+from fhlib.classroom.grading.masters import Assignment, generate
+from fhlib.classroom.grading.submission import Report, grade_notebook, printable
 from fhlib.datasets.files import LITTER
 from fhlib.experiments.export import to_csv
 

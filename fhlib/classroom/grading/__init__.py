@@ -1,0 +1,1 @@
+"""The instructor's side: from a master notebook and a folder of hand-ins to marks."""
