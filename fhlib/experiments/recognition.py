@@ -98,7 +98,7 @@ def gallery_and_probes(faces: FaceSet, probes: int = 1) -> tuple[list[Photo], li
     if len({photo.subject for photo in turned}) < 2:
         raise ValueError(
             f"recognition needs frontal and turned photos of two people or more, and {faces.name} "
-            "lacks them; give a landmark table with a yaw_deg column"
+            f"lacks them; {recipe.pose_advice}"
         )
     return gallery, turned
 

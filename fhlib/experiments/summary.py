@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 DIGITS = {"psnr": 2, "ssim": 3, "rank1": 1, "rmse": 1}
 SAME_FACE = ("task", "face", "subject", "yaw")
 RESAMPLES = 10_000
+#: Resamples drawn together: all at once would take gigabytes for thousands of people.
+BATCH = 250
 
 
 class Interval(NamedTuple):
@@ -35,8 +37,11 @@ def bootstrap(values: ArrayLike, subjects: ArrayLike) -> Interval:
     if len(people) < 2 or not np.isfinite(values).all():
         return Interval(float(values.mean()) if len(values) else np.nan, np.nan, np.nan)
     sums, counts = np.bincount(person, values), np.bincount(person)
-    draws = np.random.default_rng(0).integers(len(people), size=(RESAMPLES, len(people)))
-    low, high = np.percentile(sums[draws].sum(axis=1) / counts[draws].sum(axis=1), [2.5, 97.5])
+    random, means = np.random.default_rng(0), []
+    for _ in range(RESAMPLES // BATCH):
+        draws = random.integers(len(people), size=(BATCH, len(people)))
+        means.append(sums[draws].sum(axis=1) / counts[draws].sum(axis=1))
+    low, high = np.percentile(means, [2.5, 97.5])
     return Interval(float(values.mean()), float(low), float(high))
 
 

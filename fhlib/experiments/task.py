@@ -47,6 +47,8 @@ class Task:
     train_probes: Pairs | None = None
     #: Training subjects' LR faces in any pose, each with its frontal HR face.
     pose_pairs: Pairs | None = None
+    #: How many folds its protocol has on these faces.
+    n_folds: int = 4
 
     def __post_init__(self) -> None:
         if not len(self.train) or not len(self.test):

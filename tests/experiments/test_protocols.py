@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -5,6 +6,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import fhlib
+from fhlib.datasets.faceset import Photo
+from fhlib.experiments.summary import bootstrap
 
 
 def everything_trained_on(task):
@@ -67,3 +70,77 @@ def test_a_size_that_does_not_divide_is_trimmed(orl):
 def test_a_fold_past_the_last_is_refused(orl, protocol):
     with pytest.raises(ValueError, match="from 0 to 3"):
         protocol(orl, fold=4)
+
+
+def crowd(people, yaws=(0,), reads=None):
+    """Tiny photos of noise. `reads` collects the number of each person whose photo is read."""
+
+    def photo(person, yaw):
+        def read():
+            if reads is not None:
+                reads.append(person)
+            return np.random.default_rng([person, yaw]).integers(256, size=(8, 8), dtype=np.uint8)
+
+        return Photo(f"{person}-{yaw}.png", f"p{person}", read, yaw=yaw)
+
+    photos = [photo(person, yaw) for person in range(people) for yaw in yaws]
+    return fhlib.FaceSet("crowd", photos, frontal_shape=None)
+
+
+def test_a_large_set_trains_on_a_sample_and_reads_no_more_than_it_uses():
+    reads = []
+    task = fhlib.frontal_task(crowd(2000, reads=reads))
+    assert (len(task.train), len(task.test), len(reads)) == (1000, 500, 1500)
+    assert task.name == "crowd frontal, fold 0, trained on 1000 of 1500 faces"
+    assert_array_equal(task.train.files, fhlib.frontal_task(crowd(2000)).train.files)
+    whole = fhlib.frontal_task(crowd(2000), max_training_faces=None)
+    assert (whole.name, len(whole.train)) == ("crowd frontal, fold 0", 1500)
+    assert_array_equal(whole.test.files, task.test.files)
+
+
+@pytest.mark.parametrize("protocol", [fhlib.pose_task, fhlib.frontal_task])
+@pytest.mark.parametrize("most", [1, 8, 20])
+def test_a_sample_holds_as_many_people_as_it_can_and_everyone_is_still_tested(protocol, most):
+    faces = crowd(16, yaws=(0, 5, 10, 30))
+    tasks = fhlib.folds(protocol, faces, shape=(8, 8), max_training_faces=most)
+    tested = [subject for task in tasks for subject in set(task.test_subjects)]
+    assert sorted(tested) == sorted(set(faces.subjects))
+    for task in tasks:
+        assert (len(task.train), len(set(task.train_subjects))) == (most, min(most, 12))
+        for pairs in everything_trained_on(task):
+            assert set(pairs.subjects) == set(task.train_subjects)
+            assert [f"p{file.split('-')[0]}" for file in pairs.files] == list(pairs.subjects)
+    with pytest.raises(ValueError, match="max_training_faces is 0"):
+        protocol(faces, max_training_faces=0)
+
+
+def test_a_set_keeps_only_its_latest_faces(monkeypatch):
+    monkeypatch.setattr("fhlib.datasets.faceset.KEPT_BYTES", 3 * 8 * 8 * 8)
+    reads = []
+    faces = crowd(10, reads=reads)
+    first = faces.faces(None)
+    assert_array_equal(faces.faces(None), first)
+    assert len(reads) == 10 + 7
+
+
+def test_an_interval_over_thousands_of_people_needs_little_memory(rng):
+    values = rng.normal(size=2000)
+    tracemalloc.start()
+    interval = bootstrap(values, np.arange(2000))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30e6
+    assert interval.high - interval.low == pytest.approx(3.92 * values.std() / 2000**0.5, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("yaleb", 'load "orl"'), ("london", "3quarter"), ("feret", "bd"), ("folder x", "yaw_deg")],
+)
+def test_a_set_with_no_turned_photos_gets_advice_that_it_can_follow(name, advice):
+    faces = replace(crowd(4, yaws=(0, 0)), name=name)
+    for experiment in (fhlib.pose_task, lambda faces: fhlib.recognise(fhlib.LcR(), faces)):
+        with pytest.raises(ValueError, match=advice) as error:
+            experiment(faces)
+        # Only these two accept a table.
+        assert ("landmark table" in str(error.value)) == (name in ("feret", "folder x"))
