@@ -32,9 +32,12 @@ def cache_folder(name: str) -> Path:
 
 def is_writable(folder: Path) -> bool:
     """Whether files can be made in `folder`, which is created if need be."""
+    # Not tempfile: denied by a Windows access list, it tries some 2^31 other names.
+    probe = folder / f".probe-{uuid.uuid4().hex}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        probe.touch(exist_ok=False)
+        probe.unlink()
     except OSError:
         return False
     return True

@@ -13,9 +13,11 @@ from fhlib.datasets.faceset import FaceSet, Photo
 from fhlib.datasets.files import list_files
 from fhlib.datasets.landmarks import read_landmarks
 from fhlib.imaging.reading import Pixels, read_pixels
+from fhlib.progress import progress
 from fhlib.storage import bundled, cache_folder
 
-LISTING = "https://api.figshare.com/v2/articles/5047666"
+# The article's own record lists ten files at most, and those of its latest version.
+LISTING = "https://api.figshare.com/v2/articles/5047666/versions/5/files?page_size=1000"
 VIEWS = [
     f"{expression}_{pose}"
     for expression in ("neutral", "smiling")
@@ -61,13 +63,20 @@ def _download(own_folder: Path) -> Path:
 
     cache = cache_folder("london")
     missing = [f"{view}.zip" for view in VIEWS if not (cache / f"{view}.zip").exists()]
+    if not missing:
+        return cache
     try:
-        listing = requests.get(LISTING, timeout=30).json()["files"] if missing else []
-        files = {file["name"]: file for file in listing}
+        listing = requests.get(LISTING, timeout=30)
+        listing.raise_for_status()
+        files = {file["name"]: file for file in listing.json()}
         for name in missing:
+            if name not in files:
+                raise ValueError(f"figshare lists no {name}")
             url, md5 = files[name]["download_url"], files[name]["computed_md5"]
-            pooch.retrieve(url, f"md5:{md5}", fname=name, path=cache, progressbar=True)
-    except (OSError, ValueError, KeyError) as error:
+            bar = progress(total=files[name]["size"], description=name, unit="B", unit_scale=True)
+            with bar:
+                pooch.retrieve(url, f"md5:{md5}", fname=name, path=cache, progressbar=bar)
+    except (OSError, ValueError, KeyError, TypeError) as error:
         raise FileNotFoundError(
             f"could not download the London Set ({error}). Try again, or: {_advice(own_folder)}"
         ) from None
