@@ -4,12 +4,13 @@ import bz2
 import functools
 import io
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from fhlib.datasets.faceset import FaceSet, Photo
 from fhlib.datasets.files import list_files
 from fhlib.datasets.folder import TABLE_NAME, find_table
-from fhlib.datasets.landmarks import Mark, match_marks, read_landmarks
+from fhlib.datasets.landmarks import match_marks, read_landmarks
 from fhlib.imaging.reading import Pixels, read_pixels
 
 NAME = re.compile(r"(\d{5})(b[a-k])\w*\.\w+(\.bz2)?", re.IGNORECASE)
@@ -33,8 +34,9 @@ def load_feret(folder: Path, table: Path | None = None) -> FaceSet:
             f"FERET needs a landmark table; save it as {folder / TABLE_NAME}, or pass landmarks="
         )
     # A row may name the photo with or without its .bz2.
-    rows = [Mark(_unpacked(row.file), row.points, row.yaw) for row in read_landmarks(table)]
-    marks = match_marks(rows, {Path(_unpacked(str(path))) for path in codes})
+    rows = [replace(row, file=_unpacked(row.file)) for row in read_landmarks(table)]
+    stored = {Path(_unpacked(str(path))): path for path in codes}
+    marks = match_marks(rows, stored, lambda path: _read(stored[path]))
     photos: dict[str, Photo] = {}
     for path in sorted(set(files) - {table}, key=lambda path: path.name):
         name, mark = _unpacked(path.name), marks.get(Path(_unpacked(str(path))))

@@ -3,20 +3,23 @@
 import os
 from pathlib import Path
 
-LITTER = ("__macosx", "thumbs.db", "desktop.ini")
+LITTER = {"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin", "system volume information"}
+LITTER |= {"@eadir", "#recycle", "#snapshot", "@recycle", "@__thumb"}  # from network drives
 
 
 def list_files(folder: Path) -> tuple[list[Path], list[str]]:
     """The files at any depth, in order of name, and a line for each that was left out."""
-    files, skipped, visited = [], [], set()
+    files, skipped, visited, root = [], [], set(), folder.resolve()
 
     def report(error: OSError) -> None:
         skipped.append(f"{error.filename}: {error.strerror}")
 
     for parent, subfolders, names in os.walk(folder, onerror=report, followlinks=True):
         subfolders.sort()
-        if (real := Path(parent).resolve()) in visited:
-            skipped.append(f"{Path(parent).relative_to(folder)}: a link to a folder already read")
+        real, place = Path(parent).resolve(), Path(parent).relative_to(folder)
+        # A link must not stand in for a folder that is here too, whichever is met first.
+        if real in visited or (real.is_relative_to(root) and real != root / place):
+            skipped.append(f"{place}: a link to a folder that is read anyway")
             subfolders.clear()
             continue
         visited.add(real)

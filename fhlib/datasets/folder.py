@@ -1,65 +1,107 @@
-"""Your own faces: a folder with a subfolder for each person, and perhaps a landmark table."""
+"""Your own faces: a folder of photos, who is in each, and perhaps a landmark table."""
 
 import functools
-import os
 import statistics
 import warnings
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from fhlib.datasets.faceset import FaceSet, Photo, in_pixels
+from fhlib.datasets.faceset import FaceSet, Photo, in_pixels, map_with_progress
 from fhlib.datasets.files import list_files
 from fhlib.datasets.landmarks import Mark, match_marks, read_landmarks
+from fhlib.datasets.layout import flat_folder_error, people_by_folder
+from fhlib.datasets.leaks import refuse_shared_photos
+from fhlib.datasets.people import ONE_EACH, People, identifier, people_table
 from fhlib.imaging.alignment import check_landmarks
+from fhlib.imaging.copies import Sketch, sketch
 from fhlib.imaging.reading import read_pixels
-from fhlib.threads import map_threads
 
 TABLE_NAME = "landmarks.csv"
 LONGEST_SIDE = 256
+#: A comment near the start of every result that fhlib saves.
+OWN_RESULT = b"Hallucinated by fhlib"
 
 
-def load_folder(folder: Path, table: Path | None = None) -> FaceSet:
+class Glance(NamedTuple):
+    """What one reading of a photo tells."""
+
+    shape: tuple[int, ...]
+    sketch: Sketch
+
+
+def load_folder(
+    folder: Path, table: Path | None = None, people: People | None = None, *, is_tested: bool = True
+) -> FaceSet:
     """Every readable photo. With no `table`, a landmarks.csv in the folder serves.
 
     With no landmarks at all, the photos must already be cropped alike.
+    Photos that are only trained on, and not `is_tested`, cannot leak: they need no people.
     """
     files, skipped = list_files(folder)
     table = table or find_table(files)
-    files = [path for path in files if table is None or path.resolve() != table.resolve()]
-    outcomes = dict(zip(files, map_threads(_shape_or_fault, files), strict=True))
-    skipped += [fault for fault in outcomes.values() if isinstance(fault, str)]
-    shapes = {path: shape for path, shape in outcomes.items() if not isinstance(shape, str)}
-    if not shapes:
-        raise ValueError(f"{folder} holds no readable photo; give each person a subfolder of them")
-    subjects = _subjects(list(shapes))
     rows = [] if table is None else read_landmarks(table)
-    marks = match_marks(rows, shapes)
-    if rows and not marks:
-        raise ValueError(f"no row of {table} names a photo in {folder}; check its file column")
-    used = set(marks.values())
-    skipped += [f"{row.file}: has landmarks, but no photo" for row in rows if row not in used]
-
-    photos = []
-    for path, shape in shapes.items():
-        name = path.relative_to(folder).as_posix()
-        if path not in subjects:
-            skipped.append(f"{name}: not in a person's subfolder")
-        elif rows and path not in marks:
-            skipped.append(f"{name}: no landmarks in the table")
-        else:
-            photos.append(_photo(path, name, subjects[path], shape, marks.get(path)))
+    photos, glances = read_folder(folder, files, skipped, people, table, is_tested=is_tested)
+    if rows:
+        marks = match_marks(rows, glances)
+        if not marks:
+            raise ValueError(f"no row of {table} names a photo in {folder}; check its file column")
+        used = set(marks.values())
+        skipped += [f"{row.file}: has landmarks, but no photo" for row in rows if row not in used]
+        has_yaw = any(row.yaw is not None for row in rows)
+        photos = _with_landmarks(photos, glances, marks, has_yaw, skipped)
+    if not photos:
+        raise ValueError(f"no photo in {folder} can be used; for one, {skipped[-1]}")
+    if is_tested:
+        sketches = [glances[path].sketch for path in photos]
+        refuse_shared_photos(list(photos.values()), sketches, str(folder))
     if skipped:
         first = "; ".join(skipped[:3])
         warnings.warn(f"skipped {len(skipped)} (all are in .skipped): {first}", stacklevel=3)
-    faces = FaceSet(f"folder {folder.name}", photos, skipped)
-    return faces if rows else replace(faces, frontal_shape=_usual_shape(list(shapes.values())))
+    faces = FaceSet(f"folder {folder.name}", list(photos.values()), skipped)
+    return faces if rows else replace(faces, frontal_shape=_usual_shape(glances[p] for p in photos))
 
 
-def _usual_shape(shapes: list[tuple[int, ...]]) -> tuple[int, int]:
-    """The commonest size (the smallest, in a tie), shrunk if its longer side is over the limit."""
-    height, width = min(statistics.multimode(shapes))
-    shrink = min(1, LONGEST_SIDE / max(height, width))
-    return round(height * shrink), round(width * shrink)
+def read_folder(
+    folder: Path,
+    files: list[Path],
+    skipped: list[str],
+    people: People | None,
+    table: Path | None,
+    *,
+    is_tested: bool = True,
+) -> tuple[dict[Path, Photo], dict[Path, Glance]]:
+    """The photos whose person is known, and a glance at every photo. The rest join `skipped`."""
+    identify = people_by_folder if people is None else identifier(people, folder)
+    if people is None and is_tested and len({path.parent for path in files}) == 1:
+        raise flat_folder_error(files[0].parent)  # before the wait for thousands of photos
+    for used in filter(None, [table, people_table(people)]):
+        files = [path for path in files if not path.samefile(used)]
+    outcomes = dict(zip(files, map_with_progress(_glance, files, "reading photos"), strict=True))
+    skipped += [fault for fault in outcomes.values() if isinstance(fault, str)]
+    glances = {path: glance for path, glance in outcomes.items() if isinstance(glance, Glance)}
+    if not glances:
+        raise ValueError("; ".join([f"{folder} holds no readable photo", *skipped[:1]]))
+    try:
+        subjects = identify(list(glances))
+    except ValueError:
+        if is_tested:
+            raise
+        subjects = identifier(ONE_EACH, folder)(list(glances))
+    if not subjects:
+        example = next(iter(glances)).relative_to(folder)
+        raise ValueError(f"people={people!r} fits no photo in {folder}, such as {example}")
+    unknown = "not in a person's subfolder" if people is None else "people= does not say who it is"
+    photos = {}
+    for path in glances:
+        name = path.relative_to(folder).as_posix()
+        if path in subjects or not is_tested:
+            read = functools.partial(read_pixels, path.absolute())
+            photos[path] = Photo(name, subjects.get(path, name), read)
+        else:
+            skipped.append(f"{name}: {unknown}")
+    return photos, glances
 
 
 def find_table(files: list[Path]) -> Path | None:
@@ -70,44 +112,44 @@ def find_table(files: list[Path]) -> Path | None:
     return tables[0] if tables else None
 
 
-def _shape_or_fault(path: Path) -> tuple[int, ...] | str:
+def _glance(path: Path) -> Glance | str:
     try:
-        return read_pixels(path).shape[:2]
+        pixels = read_pixels(path)
     except ValueError as error:
         return str(error)
+    with path.open("rb") as file:
+        if OWN_RESULT in file.read(1000):
+            return f"{path}: a result of fhlib's, and not a photo"
+    return Glance(pixels.shape[:2], sketch(pixels))
 
 
-def _photo(path: Path, name: str, subject: str, shape: tuple[int, ...], mark: Mark | None) -> Photo:
-    read = functools.partial(read_pixels, path.absolute())
-    if mark is None:
-        return Photo(name, subject, read)
-    try:
-        points = check_landmarks(in_pixels(mark.points, shape), shape)
-    except ValueError as error:
-        raise ValueError(f"{name}: {error}") from None
-    return Photo(name, subject, read, points, mark.yaw or 0.0)
+def _with_landmarks(
+    photos: dict[Path, Photo],
+    glances: dict[Path, Glance],
+    marks: dict[Path, Mark],
+    has_yaw: bool,
+    skipped: list[str],
+) -> dict[Path, Photo]:
+    """The photos that have a full row, with its values. The rest join `skipped`."""
+    marked = {}
+    for path, photo in photos.items():
+        mark, shape = marks.get(path), glances[path].shape
+        if mark is None:
+            skipped.append(f"{photo.name}: no landmarks in the table")
+        elif has_yaw and mark.yaw is None:
+            # Taken as 0, a turned photo would become its person's frontal target.
+            skipped.append(f"{photo.name}: its yaw_deg is blank; write 0 if it is frontal")
+        else:
+            try:
+                points = check_landmarks(in_pixels(mark.points, shape), shape)
+            except ValueError as error:
+                raise ValueError(f"{photo.name}: {error}") from None
+            marked[path] = replace(photo, landmarks=points, yaw=mark.yaw or 0.0)
+    return marked
 
 
-def _subjects(photos: list[Path]) -> dict[Path, str]:
-    """Each photo's person: the first folder below any that wrap them all."""
-    paths = photos
-    while True:
-        root = Path(os.path.commonpath([path.parent for path in paths]))
-        nested = {path: path.relative_to(root).parts for path in paths if path.parent != root}
-        people = {parts[0] for parts in nested.values()}
-        if len(people) > 1:
-            break
-        if not people:
-            raise ValueError(
-                f"the photos are all in {root}; put each person's in a subfolder of their own, "
-                "so that nobody is both trained and tested on"
-            )
-        paths = list(nested)  # only stray photos lay beside the one wrapping folder
-    # In train/ann, train/bob, test/ann, ..., guessing the wrong level would leak test subjects.
-    inner = {person: {p[1] for p in nested.values() if p[0] == person} for person in people}
-    if all(len(parts) > 2 for parts in nested.values()) and min(map(len, inner.values())) > 1:
-        raise ValueError(
-            f"{root} has two levels of subfolders, and either could be the people; "
-            "put each person's photos directly in one subfolder"
-        )
-    return {path: parts[0] for path, parts in nested.items()}
+def _usual_shape(glances: Iterable[Glance]) -> tuple[int, int]:
+    """The commonest size (the smallest, in a tie), shrunk if its longer side is over the limit."""
+    height, width = min(statistics.multimode(glance.shape for glance in glances))
+    shrink = min(1, LONGEST_SIDE / max(height, width))
+    return round(height * shrink), round(width * shrink)

@@ -1,7 +1,9 @@
+import shutil
 from pathlib import Path
 
 import pytest
 from numpy.testing import assert_allclose
+from PIL import Image
 
 from fhlib.datasets.landmarks import Mark, match_marks, read_landmarks
 
@@ -71,3 +73,75 @@ def test_a_row_finds_its_photo_as_any_system_spells_it(file):
 def test_a_row_that_fits_two_photos_is_refused():
     with pytest.raises(ValueError, match="fits both"):
         match_marks([Mark("1.png", None, None)], [Path("ann/1.png"), Path("bob/1.png")])
+
+
+def matched(tmp_path, files, photos, home="."):
+    """The photos that get a row, when a table in `home` names `files`."""
+    paths = [tmp_path / photo for photo in photos]
+    for path in paths:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(str(path))
+    marks = read(tmp_path / home, HEADER + "".join(ROW.replace("zoë/1.png", f) for f in files))
+    found = match_marks(marks, paths)
+    return {path.relative_to(tmp_path).as_posix(): mark.file for path, mark in found.items()}
+
+
+def test_a_row_is_not_applied_to_another_days_photo(tmp_path):
+    one, two = "day1/ann/1.png", "day2/ann/1.png"
+    assert match_marks([Mark(one, None, None)], [Path(two)]) == {}
+    assert matched(tmp_path, [one], [two]) == {}
+    assert matched(tmp_path, [one, two], [two]) == {two: two}
+    old = [rf"C:\shoot\{file}" for file in (one, "day2/ann/2.png")]
+    assert matched(tmp_path, old, [two, "day2/ann/2.png"]) == {"day2/ann/2.png": old[1]}
+    assert matched(tmp_path, ["ann/2.png", "ann/1.png"], [one, "day2/ann/2.png"], "day1") == {
+        one: "ann/1.png"
+    }
+    # Now day1's photo exists, though it is not asked for.
+    assert matched(tmp_path, [str(tmp_path / one)], [two]) == {}
+    assert matched(tmp_path, [one], [two], "day2") == {}
+
+
+def test_rows_follow_a_folder_that_was_renamed_moved_or_copied(tmp_path):
+    photo = "new/ann/1.png"
+    assert photo in matched(tmp_path, ["photos/ann/1.png"], [photo], "new")
+    assert photo in matched(tmp_path, ["/home/me/photos/ann/1.png"], [photo])
+    assert "flat/1.png" in matched(tmp_path, [r"C:\old\1.png"], ["flat/1.png"], "flat")
+    assert len(matched(tmp_path, [r"C:\old\ann\1.png", "bob/1.png"], [photo, "new/bob/1.png"])) == 2
+    copy = shutil.copytree(tmp_path / "new", tmp_path / "copy") / "ann" / "1.png"
+    assert copy in match_marks([Mark(str(tmp_path / photo), None, None)], [copy])
+
+
+@pytest.mark.parametrize(("mark", "delimiter"), [(".", ","), (",", ";")])
+def test_the_photos_size_settles_three_decimals(tmp_path, mark, delimiter):
+    def points(row, side):
+        Image.new("L", (side, side)).save(tmp_path / "1.png")
+        text = HEADER.replace(",yaw_deg", "") + f"1.png,{row}"
+        marks = read(
+            tmp_path, text.replace(",", delimiter).replace(".", mark).replace(",png", ".png")
+        )
+        return match_marks(marks, [tmp_path / "1.png"])[tmp_path / "1.png"].points
+
+    assert points("188.512,200,260,200,220,280", 400)[0, 0] == 188.512
+    assert points("1.204,5,12.250,5,8,14", 2000)[0, 0] == 1.204
+    assert points("1.204,5,12,5,8,14", 20)[0, 0] == 1.204
+    with pytest.raises(
+        ValueError, match=r"line 2 has '1.788' as right_eye_x.*decimal or thousands"
+    ):
+        points("1.204,900,1.788,900,1.500,990", 2000)
+
+
+CELEBA = "lefteye_x lefteye_y righteye_x righteye_y nose_x nose_y "
+CELEBA += "leftmouth_x leftmouth_y rightmouth_x rightmouth_y"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"1\r\n{CELEBA}\r\n000001.jpg 69  109  106  113   77  142   73  152  108  154 \r\n",
+        f"image_id {CELEBA}\n000001.jpg 69 109 106 113 77 142 73 152 108 154".replace(" ", ","),
+    ],
+)
+def test_celeba_as_text_and_as_csv(tmp_path, text):
+    (mark,) = read(tmp_path, text)
+    assert (mark.file, mark.yaw) == ("000001.jpg", None)
+    assert_allclose(mark.points, [[69, 109], [106, 113], [90.5, 153]])
