@@ -5,4 +5,6 @@ The public names are listed in `__init__.pyi`. Each loads on first use, so impor
 
 import lazy_loader
 
+import fhlib.fingerprint  # noqa: F401  (it must see the source before any of it is loaded)
+
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

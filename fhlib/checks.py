@@ -65,6 +65,17 @@ def as_image(image: ArrayLike, name: str) -> Array:
     return array.copy()
 
 
+def as_result(values: ArrayLike, shape: tuple[int, ...], function: str) -> Array:
+    """What a function that users may replace has returned, as floats of the right shape."""
+    array = np.asarray(values, dtype=np.float64, order="C")
+    if array.shape != shape:
+        got = "None" if values is None else f"shape {array.shape}"
+        raise ValueError(f"{function} returned {got}; for this stack it must return shape {shape}")
+    if not math.isfinite(array.sum()):
+        raise ValueError(f"{function} returned NaN or infinity; check it for a division by 0")
+    return array
+
+
 def require_number(
     name: str, value: object, *, positive: bool = False, least: float = 0, most: float = math.inf
 ) -> None:

@@ -12,23 +12,32 @@ def procrustes(X: ArrayLike, B: ArrayLike, side: Literal["right", "left"] = "rig
     """The orthogonal Q that minimises |XQ - B|_F (Gao, eq. 4), or |QX - B|_F on the left (eq. 5).
 
     With U S V' the SVD of X'B (right) or of B X' (left), Q = U V'. It may be a reflection.
+    Stacks of matrices give a stack of Q.
+
+    >>> X = np.array([[1.0, 2.0], [3.0, 5.0]])
+    >>> abs(procrustes(X, X[:, ::-1])).round()
+    array([[0., 1.],
+           [1., 0.]])
     """
     require_choice("side", side, ("right", "left"))
     X, B = _as_matrix(X, "X"), _as_matrix(B, "B")
     if X.shape != B.shape:
         raise ValueError(f"X has shape {X.shape} and B {B.shape}; give them the same shape")
-    U, _, Vt = np.linalg.svd(X.T @ B if side == "right" else B @ X.T)
+    U, _, Vt = np.linalg.svd(X.mT @ B if side == "right" else B @ X.mT)
     return U @ Vt
 
 
 def svt(matrix: ArrayLike, tau: float) -> Array:
-    """Shrink each singular value by tau (Gao, eq. 16).
+    """Shrink each singular value of a matrix, or of each in a stack, by tau (Gao, eq. 16).
 
     The result minimises tau |X|_* + |X - matrix|_F^2 / 2.
+
+    >>> svt(np.diag([3.0, 1.0]), 2).diagonal()
+    array([1., 0.])
     """
     require_number("tau", tau)
     U, singular_values, Vt = np.linalg.svd(_as_matrix(matrix, "matrix"), full_matrices=False)
-    return (U * np.maximum(singular_values - tau, 0.0)) @ Vt
+    return (U * np.maximum(singular_values - tau, 0.0)[..., None, :]) @ Vt
 
 
 def sum_to_one_weights(atoms: Array, target: Array, tau: float = 0.0, ridge: float = 1e-6) -> Array:
@@ -60,8 +69,8 @@ def sum_to_one_weights(atoms: Array, target: Array, tau: float = 0.0, ridge: flo
 
 def _as_matrix(values: ArrayLike, name: str) -> Array:
     matrix = np.asarray(values, dtype=np.float64)
-    if matrix.ndim != 2:
-        raise ValueError(f"{name} has shape {matrix.shape}; pass a 2-D matrix")
+    if matrix.ndim < 2:
+        raise ValueError(f"{name} has shape {matrix.shape}; pass a 2-D matrix, or a stack of them")
     if not np.isfinite(matrix).all():
         raise ValueError(f"{name} holds NaN or infinity; replace those entries")
     return matrix

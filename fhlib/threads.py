@@ -1,6 +1,7 @@
 """Share independent pieces of work among the cores, without oversubscribing them."""
 
 import functools
+import math
 import os
 import threading
 from collections.abc import Callable, Iterable
@@ -13,6 +14,8 @@ from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+SHARE_BYTES = 2_000_000  # a few arrays of this size stay in the processor's cache
 
 _cores = functools.cache(joblib.cpu_count)
 _this_thread = threading.local()
@@ -41,3 +44,10 @@ def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> li
     pool = ThreadPoolExecutor(threads, initializer=lambda: setattr(_this_thread, "is_worker", True))
     with one_blas_thread(), pool:
         return list(pool.map(function, items))
+
+
+def shares(count: int, size: int) -> list[slice]:
+    """Deal `count` items, `size` bytes in all, into one share a thread; more if they are large."""
+    threads = thread_count()
+    parts = min(threads * math.ceil(size / threads / SHARE_BYTES), count)
+    return [slice(first, None, parts) for first in range(parts)]

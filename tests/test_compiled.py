@@ -16,13 +16,17 @@ KERNEL = (
 def test_a_kernel_compiles_once_and_again_after_an_edit_in_another_file(tmp_path):
     package = tmp_path / "fhlib"
     shutil.copytree(Path(fhlib.__file__).parent, package)
-    imports = "from fhlib.inner import inner"
-    (package / "outer.py").write_text(KERNEL.format(imports=imports, name="outer", value="inner()"))
+    imports = "from fhlib.kernels.inner import inner"
+    (package / "kernels/outer.py").write_text(
+        KERNEL.format(imports=imports, name="outer", value="inner()")
+    )
 
     def run_with(value):
-        (package / "inner.py").write_text(KERNEL.format(imports="", name="inner", value=value))
+        (package / "kernels/inner.py").write_text(
+            KERNEL.format(imports="", name="inner", value=value)
+        )
         done = subprocess.run(
-            [sys.executable, "-B", "-c", "from fhlib.outer import outer; print(outer())"],
+            [sys.executable, "-B", "-c", "from fhlib.kernels.outer import outer; print(outer())"],
             cwd=tmp_path,
             env={**os.environ, "FHLIB_CACHE": str(tmp_path / "cache")},
             capture_output=True,
@@ -33,4 +37,7 @@ def test_a_kernel_compiles_once_and_again_after_an_edit_in_another_file(tmp_path
 
     assert run_with(1) == ("1", True)
     assert run_with(1) == ("1", False)
-    assert run_with(2) == ("2", True)
+    (old,) = (tmp_path / "cache" / "compiled").iterdir()
+    assert run_with(2) == ("2", True) and old.exists()
+    os.utime(old, (0, 0))
+    assert run_with(2) == ("2", False) and not old.exists()

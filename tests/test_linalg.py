@@ -63,3 +63,11 @@ def test_identical_atoms_share_the_weight():
 def test_bad_arguments_get_advice(call, advice):
     with pytest.raises(ValueError, match=advice):
         call()
+
+
+def test_stacks_give_each_matrixs_own_answer(rng):
+    X, B = rng.normal(size=(2, 4, 5, 3))
+    assert_allclose(fhlib.svt(X, 1), [fhlib.svt(M, 1) for M in X])
+    for side in ("right", "left"):
+        each = [fhlib.procrustes(*pair, side) for pair in zip(X, B, strict=True)]
+        assert_allclose(fhlib.procrustes(X, B, side), each)

@@ -14,23 +14,24 @@ from fhlib.experiments.protocols import frontal_task
 from fhlib.experiments.sweeps import evaluate_tuned, sweep
 from fhlib.methods.back_projection import BackProjected
 from fhlib.methods.controls import Bicubic
-from fhlib.methods.svu_hog import FEATURES, SVUHOG
+from fhlib.methods.svu_hog import SVUHOG
+from fhlib.methods.svu_hog_variants import FEATURES
 
 RIVALS = ("ne", "asds", "slps")
-#: Other ways to read the paper. Those with smaller patches depart from it, to give it every chance.
+PRINTED = "Back-projection as printed"
+#: Ways to read the paper. Those with smaller patches depart from it, to give it every chance.
 READINGS = {
     "SVU+HOG": SVUHOG(),
+    PRINTED: SVUHOG(back_projection=True),
     "Intensities in 0..255": SVUHOG(hog_weight=1 / 255),
     "Means removed": SVUHOG(remove_mean=True),
     "Means removed, HOG weight 5": SVUHOG(remove_mean=True, hog_weight=5.0),
-    "Patches of 8": SVUHOG(patch_size=8, overlap=6),
-    "Patches of 16 HR pixels": SVUHOG(patch_size=4, overlap=3),
-    "Smooth back-projection": SVUHOG(back_projection="smooth"),
-    "Smooth, patches of 16 HR pixels": SVUHOG(patch_size=4, overlap=3, back_projection="smooth"),
+    "Patches of 8": SVUHOG(patch_size=8),
+    "Patches of 16 HR pixels": SVUHOG(patch_size=4),
 }
 VARIANT = {"Detail variant": SVUHOG(detail=True)}
 CONTROLS = {
-    "Smooth, random neighbours": SVUHOG(features="random", back_projection="smooth"),
+    "Random neighbours": SVUHOG(features="random"),
     "Detail of random neighbours": SVUHOG(features="random", detail=True),
     "Bicubic": Bicubic(),
     "Bicubic, back-projected": BackProjected(Bicubic()),
@@ -65,11 +66,11 @@ def readings(faces: FaceSet, *, n_folds: int | None = None) -> pd.DataFrame:
 
 
 def ablation(faces: FaceSet, *, n_folds: int | None = None) -> pd.DataFrame:
-    """Each feature (as the method), with no back-projection, the paper's, and the smooth one."""
+    """Each feature (as the method), with no back-projection, the printed, and the smooth one."""
     kinds = {
         "none": SVUHOG(back_projection=False),
-        "as written": SVUHOG(),
-        "smooth": SVUHOG(back_projection="smooth"),
+        "as written": SVUHOG(back_projection=True),
+        "smooth": SVUHOG(),
     }
     table = sweep(kinds, first_folds(frontal_task, faces, n_folds), {"features": FEATURES})
     table = table.rename(columns={"method": "back_projection", "features": "method"})

@@ -10,8 +10,9 @@
 import inspect
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -47,6 +48,17 @@ def name_of(damage: Damage) -> str:
     if isinstance(damage, list | tuple):
         return " + ".join(map(name_of, damage)) or "none"
     return "none" if damage is None else getattr(damage, "__name__", None) or repr(damage)
+
+
+def named_damage(damages: Sequence[Damage] | Mapping[str, Damage]) -> dict[str, Damage]:
+    """Alternatives by name, from a dictionary or a list."""
+    if isinstance(damages, Mapping):
+        return dict(damages)
+    several: Sequence[Any] = damages if isinstance(damages, list | tuple) else [damages]
+    by_name = {name_of(damage): damage for damage in several}
+    if len(by_name) < len(several):
+        raise ValueError('give each damage a name of its own, as in {"band": fhlib.damage.Band()}')
+    return by_name
 
 
 class Piece(ABC):

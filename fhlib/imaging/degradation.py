@@ -18,7 +18,7 @@ from fhlib.checks import (
     require_number,
 )
 
-ESTIMATE_FACES = 16  # enough pixels for a few dozen taps
+ESTIMATE_PIXELS = 20_000  # of LR faces: plenty for a few dozen taps
 ROUNDING = 0.5 / 255  # the most that saving in 8 bits changes a pixel
 UNRELATED = 0.6  # a misfit of this share of the faces' contrast is more than noise
 
@@ -68,7 +68,7 @@ class Degradation:
     def estimate(cls, lr: ArrayLike, hr: ArrayLike) -> Self:
         """The blur, five LR pixels wide, that turns the stack `hr` into `lr` with least error."""
         lr, hr = as_images(lr, "lr"), as_images(hr, "hr")
-        scale, some = scale_between(lr, hr), slice(None, None, max(len(lr) // ESTIMATE_FACES, 1))
+        scale, some = scale_between(lr, hr), _sample(lr)
         box = np.pad(np.full(scale, 1 / scale), 2 * scale)
 
         def errors(taps: Array) -> Array:
@@ -84,7 +84,7 @@ class Degradation:
 
     def check_against(self, lr: Array, hr: Array) -> None:
         """Refuse pairs that were not made this way. Noise and rounding are no contradiction."""
-        some = slice(None, None, max(len(lr) // ESTIMATE_FACES, 1))
+        some = _sample(lr)
         lr, hr = lr[some], hr[some]
         misfit = self.misfit(lr, hr).mean()
         if misfit <= ROUNDING:
@@ -212,6 +212,10 @@ def _bicubic_matrix(positions: Array, length: int, stretch: int = 1) -> Array:
     weights = np.select([t <= 1, t <= 2], [near, far])
     matrix = _spread(weights, taps, length)
     return matrix / matrix.sum(axis=1, keepdims=True)
+
+
+def _sample(lr: Array) -> slice:
+    return slice(None, None, max(lr.size // ESTIMATE_PIXELS, 1))
 
 
 def _taps_matrix(taps: Array, scale: int, length: int) -> Array:

@@ -8,27 +8,10 @@ import numpy as np
 
 from fhlib.checks import Array
 from fhlib.compiled import kernel
+from fhlib.kernels.small_matrices import add_rows, add_scaled, dot
 
 # An atom lies in the span of others if they leave less than this share of its length.
 DEPENDENT = 1e-7
-
-
-@kernel(fastmath={"reassoc", "contract"})
-def dot(a: Array, b: Array) -> float:
-    """a . b over the length of a. At these sizes a plain loop beats a call to BLAS."""
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@kernel(fastmath={"contract"})
-def add_rows(total: Array, scale: float, weights: Array, rows: Array) -> None:
-    """total += scale * weights @ rows, over the first len(weights) rows."""
-    for i in range(len(weights)):
-        weight = scale * weights[i]
-        for j in range(len(total)):
-            total[j] += weight * rows[i, j]
 
 
 @kernel()
@@ -42,9 +25,8 @@ def solve_lower(factor: Array, values: Array) -> None:
 def solve_upper(factor: Array, values: Array) -> None:
     """values <- factor'^-1 values."""
     for i in range(len(values) - 1, -1, -1):
-        value = values[i] = values[i] / factor[i, i]
-        for j in range(i):
-            values[j] -= value * factor[i, j]
+        values[i] /= factor[i, i]
+        add_scaled(values, -values[i], factor[i, :i])
 
 
 @kernel()

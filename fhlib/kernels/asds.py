@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fhlib.compiled import kernel
+from fhlib.kernels.selection import smallest
 
 GREY = 1 / 255  # the paper's constants are in grey levels
 SIZE = 7  # of a patch
@@ -16,6 +17,7 @@ RADIUS = 12
 OFFSETS = np.array(list(np.ndindex(2 * RADIUS + 1, 2 * RADIUS + 1))) - RADIUS
 OFFSETS = OFFSETS[np.sum(OFFSETS**2, axis=1).argsort(kind="stable")]
 AREA = SIZE**2
+OUTSIDE = 1024  # the error of an offset that leaves the image: more than any real one
 
 
 def similar_patches(
@@ -26,6 +28,8 @@ def similar_patches(
     Weights are exp(-mean squared difference / bandwidth), in grey levels, and sum to one.
     """
     errors, choices = _search(image, size, tops, lefts, OFFSETS)
+    order = errors.argsort(kind="stable")
+    errors, choices = (np.take_along_axis(table, order, -1) for table in (errors, choices))
     errors[..., 0] = errors[..., 1]  # or the patch itself would outweigh the rest
     weights = np.exp((errors[..., :1] - errors) / (size**2 * bandwidth * GREY**2))
     weights /= weights.sum(axis=-1, keepdims=True)
@@ -38,12 +42,14 @@ def similar_patches(
 def _search(
     image: NDArray, size: int, tops: NDArray, lefts: NDArray, offsets: NDArray
 ) -> tuple[NDArray, NDArray]:
-    """Each patch's 10 least sums of squared differences, in order, and which offsets give them."""
+    """Each patch's 10 least sums of squared differences, and which offsets give them."""
     height, width = image.shape
-    errors = np.full((len(tops), len(lefts), SIMILAR), 1e6, np.float32)
+    errors = np.empty((len(tops), len(lefts), SIMILAR), np.float32)
     choices = np.zeros(errors.shape, np.int16)
     down, across = np.zeros(width, np.float32), np.zeros(width, np.float32)
+    candidates = np.empty((len(lefts), len(offsets)), np.float32)
     for row, top in enumerate(tops):
+        candidates[:] = OUTSIDE
         for choice in range(len(offsets)):
             dy, dx = offsets[choice, 0], offsets[choice, 1]
             first, count = max(0, -dx), width - abs(dx)
@@ -60,13 +66,12 @@ def _search(
                 for x in range(count - size + 1):
                     across[x] += shifted[x]
             for col in range(len(lefts)):
-                x, rank = lefts[col] - first, SIMILAR - 1
-                if 0 <= x <= count - size and across[x] < errors[row, col, rank]:
-                    while rank > 0 and across[x] < errors[row, col, rank - 1]:
-                        errors[row, col, rank] = errors[row, col, rank - 1]
-                        choices[row, col, rank] = choices[row, col, rank - 1]
-                        rank -= 1
-                    errors[row, col, rank], choices[row, col, rank] = across[x], choice
+                if 0 <= lefts[col] - first <= count - size:
+                    candidates[col, choice] = across[lefts[col] - first]
+        for col in range(len(lefts)):
+            for rank, best in enumerate(smallest(candidates[col], SIMILAR, 0.0)):
+                errors[row, col, rank] = error = candidates[col, best]
+                choices[row, col, rank] = np.int16(best) if error < OUTSIDE else 0
     return errors, choices
 
 

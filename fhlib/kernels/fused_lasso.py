@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from fhlib.checks import Array
 from fhlib.compiled import kernel
-from fhlib.kernels.active_set import add_rows, close_gap, dot, extend, remove
+from fhlib.kernels.active_set import close_gap, extend, remove
+from fhlib.kernels.small_matrices import add_rows, dot
 
 # A gain below this share of the first one is rounding error.
 TOLERANCE = 1e-11

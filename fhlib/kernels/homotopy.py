@@ -4,15 +4,8 @@ import numpy as np
 
 from fhlib.checks import Array
 from fhlib.compiled import kernel
-from fhlib.kernels.active_set import (
-    add_rows,
-    close_gap,
-    dot,
-    extend,
-    remove,
-    solve_lower,
-    solve_upper,
-)
+from fhlib.kernels.active_set import close_gap, extend, remove, solve_lower, solve_upper
+from fhlib.kernels.small_matrices import add_rows, dot
 
 # Below this share of its starting value, the penalty is rounding error: the path has ended.
 PATH_END = 1e-12

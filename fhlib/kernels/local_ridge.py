@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fhlib.compiled import kernel
+from fhlib.kernels.selection import smallest
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.uint64]  # unsigned, so that Numba need not test for negative indices
@@ -76,30 +77,6 @@ def _match(
             max(energy + gain * (gain * variance - products[m] - products[m]), zero) + TINY
         )
     return distances, gains, means
-
-
-@kernel()
-def _nearest(distances: Floats, k: int) -> Indices:
-    """The k smallest, ties by index. Bisecting on a radius is ten times faster than sorting."""
-    low, high, inside = np.float32(TINY / 2), np.float32(1e3), np.int32(0)
-    for _ in range(30):
-        radius, count = np.sqrt(low * high), np.int32(0)
-        for m in range(len(distances)):
-            count = np.int32(count + np.int32(distances[m] < radius))
-        if count > k:
-            high = radius
-        else:
-            low, inside = radius, count
-        if inside == k:
-            high = low
-            break
-    chosen, n, spare = np.empty(k, np.uint64), 0, k - inside
-    for m in range(len(distances)):
-        if distances[m] <= high and (distances[m] < low or spare > 0):
-            spare -= distances[m] >= low
-            chosen[n] = m
-            n += 1
-    return chosen
 
 
 @kernel(fastmath=True)
@@ -178,7 +155,7 @@ def rebuild_row(
             y[i, j] = lr[top + i, left + j] - level
 
         distances, all_gains, all_means = _match(bank, top, left, y, focus, noise, max_gain)
-        chosen = _nearest(distances, k)
+        chosen = smallest(distances, k, 0.0)
         for m in range(k):
             gains[m], means[m] = all_gains[chosen[m]], all_means[chosen[m]]
             starts[m] = corners[chosen[m]]

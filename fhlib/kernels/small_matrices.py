@@ -1,14 +1,18 @@
 """Products, a linear solve and rotations, as compiled loops for matrices with few rows.
 
 At these sizes a call to BLAS or LAPACK costs more than its arithmetic. Nothing here allocates:
-results go into arrays that the caller owns, and no shape is checked.
+results go into arrays that the caller owns, and no shape is checked. All but `gram` and
+`multiply` also take arrays of `Lanes`.
 """
+
+from typing import Any
 
 from fhlib.checks import Array
 from fhlib.compiled import kernel
 
 # A sum that may be reordered can use SIMD. With `_nrt` on, every call would count references.
-OPTIONS = {"fastmath": {"reassoc", "contract", "arcp"}, "_nrt": False}
+FAST = {"reassoc", "contract", "arcp"}
+OPTIONS = {"fastmath": FAST, "_nrt": False, "no_cpython_wrapper": True}
 compiled = kernel(**OPTIONS)
 inlined = kernel(**OPTIONS, inline="always")  # compiles faster than a level of calls would
 
@@ -29,7 +33,8 @@ def rotate_rows(A: Array, i: int, j: int, cos: float, sin: float) -> None:
 
 
 @inlined
-def dot(u: Array, v: Array) -> float:
+def dot(u: Array, v: Array) -> Any:
+    """u . v, over the length of u."""
     total = 0.0
     for m in range(len(u)):
         total += u[m] * v[m]
@@ -43,17 +48,17 @@ def add_scaled(total: Array, factor: float, v: Array) -> None:
         total[m] += factor * v[m]
 
 
+@compiled
+def add_rows(total: Array, scale: float, weights: Array, rows: Array) -> None:
+    """total += scale * weights @ rows, over the first len(weights) rows."""
+    for i in range(len(weights)):
+        add_scaled(total, scale * weights[i], rows[i])
+
+
 @inlined
 def clear(v: Array) -> None:
     for m in range(len(v)):
         v[m] = 0.0
-
-
-@inlined
-def transpose(A: Array, out: Array) -> None:
-    for i in range(len(A)):
-        for j in range(len(A)):
-            out[j, i] = A[i, j]
 
 
 @compiled

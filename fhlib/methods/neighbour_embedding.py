@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
+from sklearn.neighbors import NearestNeighbors
 
-from fhlib.checks import Array, Indices, require_count
+from fhlib.checks import Array, Indices
 from fhlib.imaging.patches import PatchGrid
-from fhlib.kernels.neighbour_search import NeighbourSearch
 from fhlib.linalg import sum_to_one_weights
 from fhlib.methods.base import Hallucinator
 from fhlib.threads import map_threads
@@ -40,27 +40,32 @@ class NeighbourEmbedding(Hallucinator):
     def describe(self, lr: Array) -> Array:
         """The features (..., rows, cols, length) of the patches of LR faces."""
 
-    def _index(self, grid: PatchGrid, lr: Array, targets: Array) -> None:
-        require_count("k", self.k)
-        self.grid_, self.lr_, self.targets_ = grid, lr.copy(), targets
-        features = np.empty((len(lr), *self.describe(lr[0]).shape))
-
-        def describe_batch(start: int) -> None:
-            features[start : start + BATCH] = self.describe(lr[start : start + BATCH])
-
-        map_threads(describe_batch, range(0, len(lr), BATCH))
-        self.search_ = NeighbourSearch(features.reshape(-1, features.shape[-1]))
-
     def embed(self, lr: ArrayLike) -> Embedding:
-        """The neighbours and weights of each patch of one LR face."""
-        require_count("k", self.k)
-        features = self.describe(self._checked_face(lr))
-        queries = np.ascontiguousarray(features.reshape(-1, features.shape[-1]))
-        neighbours, distances = self.search_.nearest(queries, self.k)
-        neighbours = neighbours.reshape(*self.grid_.shape, -1)
-        atoms = self.search_.points[neighbours]
-        weights = sum_to_one_weights(atoms, features, ridge=RIDGE / neighbours.shape[-1])
-        return Embedding(neighbours, distances.reshape(neighbours.shape), weights)
+        """The neighbours and weights of each patch of one LR face (Tang, eqs. 1 and 2)."""
+        features, k = self.describe(self._checked_face(lr)), min(self.k, len(self.features_))
+        found = self.search_.kneighbors(features.reshape(-1, features.shape[-1]), k, False)
+        neighbours = found.reshape(*self.grid_.shape, k)
+        atoms = self.features_[neighbours]
+        weights = sum_to_one_weights(atoms, features, ridge=RIDGE / k)
+        return Embedding(neighbours, np.linalg.norm(atoms - features[:, :, None], axis=-1), weights)
+
+    def _combine(self, embedding: Embedding, means_from: Array | None = None) -> Array:
+        """Weight the HR targets, move each patch's mean to that in an LR face if given, merge."""
+        hr_grid = self.grid_.scaled(self.scale_)
+        patches = np.empty((*hr_grid.shape, hr_grid.size, hr_grid.size))
+        for row, (neighbours, _, weights) in enumerate(zip(*embedding, strict=True)):
+            patches[row] = np.einsum("ck,ckij->cij", weights, self.training_patches(neighbours)[1])
+        if means_from is not None:
+            patches -= patches.mean(axis=(2, 3), keepdims=True)
+            patches += self.grid_.cut(means_from).mean(axis=(2, 3), keepdims=True)
+        return hr_grid.merge(patches)
+
+    def _index(self, grid: PatchGrid, lr: Array, targets: Array) -> None:
+        self.grid_, self.lr_, self.targets_ = grid, lr.copy(), targets
+        batches = np.split(self.lr_, range(BATCH, len(lr), BATCH))
+        features = np.concatenate(map_threads(self.describe, batches))
+        self.features_ = features.reshape(-1, features.shape[-1])
+        self.search_ = NearestNeighbors(algorithm="brute").fit(self.features_)
 
     def locate(self, neighbours: Indices) -> tuple[Indices, Indices, Indices]:
         """The training face, and the top and left LR pixel, of each numbered training patch."""
@@ -74,14 +79,3 @@ class NeighbourEmbedding(Hallucinator):
         lr = sliding_window_view(self.lr_, (size, size), axis=(1, 2))
         hr = sliding_window_view(self.targets_, (scale * size, scale * size), axis=(1, 2))
         return lr[faces, tops, lefts], hr[faces, scale * tops, scale * lefts]
-
-    def _combine(self, embedding: Embedding, means_from: Array | None = None) -> Array:
-        """Weight the HR targets, move each patch's mean to that in an LR face if given, merge."""
-        hr_grid = self.grid_.scaled(self.scale_)
-        patches = np.empty((*hr_grid.shape, hr_grid.size, hr_grid.size))
-        for row, (neighbours, _, weights) in enumerate(zip(*embedding, strict=True)):
-            patches[row] = np.einsum("ck,ckij->cij", weights, self.training_patches(neighbours)[1])
-        if means_from is not None:
-            patches -= patches.mean(axis=(2, 3), keepdims=True)
-            patches += self.grid_.cut(means_from).mean(axis=(2, 3), keepdims=True)
-        return hr_grid.merge(patches)

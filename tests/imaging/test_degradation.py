@@ -73,3 +73,22 @@ def test_unsigned_images_are_scaled_by_their_type():
 def test_a_size_that_does_not_divide_is_refused():
     with pytest.raises(ValueError, match="multiple of 4"):
         Degradation.box(4)(np.zeros((10, 8)))
+
+
+@pytest.mark.parametrize("operation", ["enlarge", "apply", "adjoint"])
+def test_unsigned_pixels_are_scaled(operation, rng):
+    pixels, apply = (
+        rng.integers(256, size=(8, 8), dtype=np.uint8),
+        getattr(Degradation.box(), operation),
+    )
+    assert_allclose(apply(pixels), apply(pixels / 255))
+
+
+@pytest.mark.parametrize("scale", [2, 3, 4])
+def test_a_degradation_is_estimated_from_noisy_pairs(orl, scale, rng):
+    hr, true = orl.faces((48, 48), orl.photos[::10]), Degradation.gaussian(scale, sigma=1.3)
+    estimate = Degradation.estimate(
+        true(hr[:30]) + rng.normal(0, 0.01, true(hr[:30]).shape), hr[:30]
+    )
+    assert estimate.offset == pytest.approx(true.offset, abs=0.05)
+    assert estimate.misfit(true(hr[30:]), hr[30:]).mean() < 0.008  # mostly at the border

@@ -36,3 +36,10 @@ def test_a_perfect_result(pose):
 def test_different_shapes_are_refused_not_broadcast(pose):
     with pytest.raises(ValueError, match="same shape"):
         psnr(pose.test_hr, pose.test_hr[0])
+
+
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_a_colour_image_is_not_taken_for_a_stack(channels, rng):
+    image = rng.random((80, 80, channels))
+    with pytest.raises(ValueError, match="like a colour image"):
+        psnr(image, image / 2)

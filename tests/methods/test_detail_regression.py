@@ -3,7 +3,6 @@ import pytest
 
 import fhlib
 from fhlib import Degradation, DetailRegression, psnr
-from fhlib.kernels.local_ridge import _nearest
 from fhlib.methods.beyond.detail_regression import draw_copies
 from fhlib.methods.beyond.noise_level import ROUNDING, roughness
 from tests.oracles.detail_regression import one_pass
@@ -53,14 +52,6 @@ def test_copies_are_distinct_within_budget_and_include_every_original(faces, eac
     copies = draw_copies(faces, 1000, sigma=2.0)
     assert len(np.unique(copies, axis=0)) == len(copies) == faces * each
     assert np.sum(~copies[:, 1:].any(axis=1)) == faces
-
-
-@pytest.mark.parametrize("k", [1, 7, 499, 500])
-@pytest.mark.parametrize("levels", [1, 5, 10_000])
-def test_nearest_equals_a_stable_sort_even_with_ties(rng, k, levels):
-    distances = (1e-7 + rng.integers(0, levels, 500) / levels).astype(np.float32)
-    expected = np.sort(np.argsort(distances, kind="stable")[:k])
-    np.testing.assert_array_equal(_nearest(distances, k), expected)
 
 
 def test_beats_tlcr_and_explains_its_input(model, task):

@@ -1,16 +1,12 @@
-import os
 import pickle
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 import fhlib
-from fhlib.methods import n2sopr_admm
+from fhlib import threads
+from fhlib.kernels import admm
 from fhlib.methods.n2sopr import N2SOPR
 from tests.oracles.n2sopr import algorithm_1, algorithm_2
 from tests.oracles.n2sopr_convex import optimum
@@ -105,8 +101,8 @@ def test_with_q_fixed_it_reaches_the_convex_optimum(pose, row, col, lam, eta):
 def test_a_face_does_not_depend_on_its_batch_or_the_threads(pose, model, monkeypatch):
     alone = model.predict(pose.test_lr[1])
     np.testing.assert_array_equal(model.predict(pose.test_lr[:2])[1], alone)
-    for threads in (1, 2, 7):
-        monkeypatch.setattr(n2sopr_admm, "thread_count", lambda threads=threads: threads)
+    for count in (1, 2, 7):
+        monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
         np.testing.assert_array_equal(model.predict(pose.test_lr[1]), alone)
 
 
@@ -114,7 +110,7 @@ def test_a_pickled_or_read_only_model_needs_no_new_compilation(pose, model):
     copy = pickle.loads(pickle.dumps(model))
     copy.atoms_.flags.writeable = False
     np.testing.assert_array_equal(copy.weights(pose.test_lr[0]), model.weights(pose.test_lr[0]))
-    assert len(n2sopr_admm._run.signatures) == 1
+    assert len(admm.update_x.signatures) == len(admm.svt.signatures) == 1
 
 
 def test_a_black_face_stays_black(pose, model):
@@ -243,25 +239,3 @@ def test_trace_checks_its_arguments(pose, model):
         model.trace(pose.test_lr, 0, 0)
     with pytest.raises(ValueError, match="col is 10"):
         model.trace(pose.test_lr[0], 0, 10)
-
-
-@pytest.mark.slow
-def test_an_edit_to_a_primitive_takes_effect_on_the_next_run(tmp_path):
-    shutil.copytree(Path(fhlib.__file__).parent, tmp_path / "fhlib")
-    script = (
-        "import fhlib, numpy as np; lr = np.random.default_rng(0).random((5, 3, 3));"
-        "print(fhlib.N2SOPR().fit(lr, lr).predict(lr[0]).sum())"
-    )
-
-    def run():
-        environment = {**os.environ, "FHLIB_CACHE": str(tmp_path / "cache")}
-        options = {"cwd": tmp_path, "env": environment, "capture_output": True, "text": True}
-        done = subprocess.run([sys.executable, "-c", script], check=True, **options)
-        return round(float(done.stdout), 9), "Compiling" in done.stderr
-
-    before, compiled = run()
-    assert compiled and run() == (before, False)
-    file = tmp_path / "fhlib/kernels/small_svd.py"
-    file.write_text(file.read_text().replace("1 - tau /", "1 - 0.5 * tau /"))
-    after, compiled = run()
-    assert compiled and after != before

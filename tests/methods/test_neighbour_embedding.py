@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
 from skimage.feature import hog as skimage_hog
 
 from fhlib import NE, SVUHOG, Degradation, psnr
-from fhlib.kernels.neighbour_search import NeighbourSearch
 from fhlib.methods.features import hog
 from tests.oracles import neighbour_embedding as literal
 
@@ -32,7 +30,7 @@ def test_svu_hog_equals_the_literal_method(options, few, frontal):
     final = literal.back_project(first, face, degradation)
     plain = SVUHOG(back_projection=False, **options).fit(lr, hr)
     np.testing.assert_allclose(plain.predict(face), first.clip(0, 1), atol=1e-9)
-    full = SVUHOG(**options).fit(*few)
+    full = SVUHOG(back_projection=True, **options).fit(*few)
     np.testing.assert_allclose(full.predict(face), final.clip(0, 1), atol=1e-9)
 
 
@@ -40,7 +38,7 @@ def test_svu_hog_equals_the_literal_method_on_yale_b(yaleb):
     hr, degradation = yaleb.faces(None, yaleb.photos[:60:10]), Degradation.gaussian(4)
     lr = degradation(hr)
     expected = literal.back_project(literal.embed(lr[0], lr[1:], hr[1:]), lr[0], degradation)
-    result = SVUHOG().fit(lr[1:], hr[1:], degradation).predict(lr[0])
+    result = SVUHOG(back_projection=True).fit(lr[1:], hr[1:], degradation).predict(lr[0])
     np.testing.assert_allclose(result, expected.clip(0, 1), atol=1e-9)
 
 
@@ -106,21 +104,22 @@ def test_hog_equals_scikit_images(frontal):
     assert not hog(np.full((4, 4), 0.3)).any()
 
 
-@pytest.mark.parametrize("kind", ["spread", "tied", "far from zero", "equal"])
-@pytest.mark.parametrize(
-    ("n", "length", "k"), [(1, 3, 5), (129, 1, 7), (700, 9, 200), (5000, 20, 5)]
-)
-def test_search_equals_sorting_all_distances(kind, n, length, k, rng):
-    values = rng.normal(size=(n + 70, length)) * 0.7 ** np.arange(length)
-    values = {
-        "spread": values,
-        "tied": (2 * values).round(),
-        "far from zero": 1000 + values / 1000,
-        "equal": np.ones_like(values),
-    }[kind]
-    points, queries = values[:n], values[n:]
-    distances = cdist(queries, points)
-    expected = np.argsort(distances, kind="stable")[:, :k]
-    found, found_distances = NeighbourSearch(points).nearest(queries, k)
-    np.testing.assert_array_equal(found, expected)
-    np.testing.assert_allclose(found_distances, np.take_along_axis(distances, expected, 1))
+def test_the_default_draws_no_dots(frontal):
+    model = SVUHOG().fit(frontal.train_lr, frontal.train_hr, frontal.degradation)
+    bicubic = psnr(frontal.degradation.enlarge(frontal.test_lr).clip(0, 1), frontal.test_hr)
+    assert model.score(frontal.test_lr, frontal.test_hr) > bicubic.mean() - 0.5
+
+
+@pytest.mark.parametrize(("size", "overlap"), [(1, 0), (2, 1), (4, 3), (8, 6), (16, 13), (20, 16)])
+def test_the_overlap_follows_the_patch_size(few, size, overlap):
+    assert SVUHOG(patch_size=size).fit(*few).grid_.overlap == overlap
+
+
+def test_a_users_feature_is_one_function(few, frontal):
+    own = SVUHOG(lambda patches: patches.reshape(len(patches), -1)).fit(*few)
+    expected = SVUHOG("pixels").fit(*few).predict(frontal.test_lr[0])
+    np.testing.assert_array_equal(own.predict(frontal.test_lr[0]), expected)
+    with pytest.raises(ValueError, match=r"features returned shape .* a row for each patch"):
+        SVUHOG(np.ravel).fit(*few)
+    with pytest.raises(ValueError, match="features returned NaN"):
+        SVUHOG(lambda patches: np.nan * patches[:, 0]).fit(*few)

@@ -18,10 +18,21 @@ def polar(C):
     return U[:, ~null] @ Vt[~null] + U[:, null] @ left @ right @ Vt[null]
 
 
-def algorithm_1(y, A, lam=1.0, eta=1e-4, mu=1.0, rho=1.1, tol=1e-6, max_iter=500, side="right"):
+PROX = {
+    "nuclear": svt,
+    "l1": lambda M, t: np.sign(M) * np.maximum(abs(M) - t, 0),
+    "frobenius": lambda M, t: M * (1 - t / np.linalg.norm(M)) if np.linalg.norm(M) > t else 0 * M,
+    "squared": lambda M, t: M / (1 + t),
+}
+
+
+def algorithm_1(
+    y, A, lam=1.0, eta=1e-4, mu=1.0, rho=1.1, tol=1e-6, max_iter=500, side="right",
+    error="nuclear", structure="nuclear", power=1,
+):  # fmt: skip
     """Yield the variables after each iteration, for a patch y (p, q) and patches A (N, p, q)."""
     H = A.reshape(len(A), -1).T
-    d = np.linalg.norm(H - y.reshape(-1, 1), axis=0)
+    d = np.linalg.norm(H - y.reshape(-1, 1), axis=0) ** power
     energy = (H * H).sum(axis=0)
     gram = H.T @ H + np.diag(energy + (energy == 0))  # a black patch gets weight 0
     diagonal = np.diag_indices(len(A))
@@ -32,8 +43,8 @@ def algorithm_1(y, A, lam=1.0, eta=1e-4, mu=1.0, rho=1.1, tol=1e-6, max_iter=500
         if side != "none":
             Q = polar(y.T @ P if side == "right" else P @ y.T)
         aligned = Q @ y if side == "left" else y @ Q
-        E = svt(aligned - fit + Z1 / mu, 1 / mu)
-        T = svt(H * x + Z2 / mu, lam / mu)
+        E = PROX[error](aligned - fit + Z1 / mu, 1 / mu)
+        T = PROX[structure](H * x + Z2 / mu, lam / mu)
         b = mu * gram
         b[diagonal] += 2 * eta * d**2
         b2 = mu * H.T @ (aligned - E + Z1 / mu).ravel() + ((mu * T - Z2) * H).sum(axis=0)

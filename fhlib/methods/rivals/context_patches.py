@@ -11,6 +11,7 @@ import numpy as np
 from fhlib.checks import Array, Indices
 from fhlib.imaging.degradation import enlargement_matrix, interpolate
 from fhlib.imaging.patches import PatchGrid
+from fhlib.kernels.selection import smallest
 
 SHIFT_COST = 10 / 255  # per HR pixel; the authors' 10 presumes grey levels of 0..255
 TIE = 1e-11  # squared distances this close differ by rounding alone
@@ -128,10 +129,4 @@ class Query:
 
 
 def _smallest(values: Array, k: int) -> Indices:
-    """Where the k smallest values are, in rising order of place. Among ties the first win."""
-    k = min(k, len(values))
-    last = np.partition(values, k - 1)[k - 1]
-    chosen = np.flatnonzero(values <= last + TIE)
-    if len(chosen) > k:
-        chosen = np.sort(chosen[np.argsort(values[chosen] >= last - TIE, kind="stable")[:k]])
-    return chosen
+    return smallest(values, min(k, len(values)), TIE).view(np.intp)

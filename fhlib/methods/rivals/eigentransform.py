@@ -25,13 +25,19 @@ class Eigentransform(Hallucinator):
 
     def _fit(self, lr: Array, hr: Array) -> None:
         self.lr_mean_, self.hr_mean_ = lr.mean(axis=0), hr.mean(axis=0)
-        V, S, Ut = np.linalg.svd((lr - self.lr_mean_).reshape(len(lr), -1), full_matrices=False)
-        enough = np.searchsorted(np.cumsum(S**2), self.variance * np.sum(S**2), side="right") + 1
-        k = min(int(enough), np.count_nonzero(S > 1e-10))  # the rest are rounding
-        self.lr_components_ = Ut[:k]
-        self.hr_components_ = (V[:, :k] / S[:k]).T @ (hr - self.hr_mean_).reshape(len(hr), -1)
+        V, S, self.lr_components_ = principal_components(lr, self.variance)
+        self.hr_components_ = (V / S).T @ (hr - self.hr_mean_).reshape(len(hr), -1)
 
     def _predict(self, lr: Array) -> Array:
         coefficients = (lr - self.lr_mean_).reshape(len(lr), -1) @ self.lr_components_.T
         details = coefficients @ self.hr_components_
         return self.hr_mean_ + details.reshape(len(lr), *self.hr_mean_.shape)
+
+
+def principal_components(faces: Array, share: float) -> tuple[Array, Array, Array]:
+    """The SVD of the centred faces as rows, cut to the fewest terms with over `share` of S^2."""
+    centred = (faces - faces.mean(axis=0)).reshape(len(faces), -1)
+    V, S, Ut = np.linalg.svd(centred, full_matrices=False)
+    enough = np.searchsorted(np.cumsum(S**2), share * np.sum(S**2), side="right") + 1
+    k = min(int(enough), np.count_nonzero(S > 1e-10))  # the rest are rounding
+    return V[:, :k], S[:k], Ut[:k]

@@ -11,6 +11,7 @@ from fhlib.checks import Array, require_count, require_number
 from fhlib.kernels.homotopy import lassos
 from fhlib.methods.back_projection import back_project
 from fhlib.methods.base import Hallucinator
+from fhlib.methods.rivals.eigentransform import principal_components
 from fhlib.threads import map_threads
 
 SIZE = 7  # of a pixel's neighbourhood
@@ -53,11 +54,8 @@ class SLPS(Hallucinator):
         if min(self.lr_shape_) < 2:
             raise ValueError(f"lr faces have shape {self.lr_shape_}; SLPS needs 2x2 pixels or more")
         self.lr_, self.hr_ = lr.copy(), hr.copy()
-        pixels = lr.reshape(len(lr), -1)
-        _, singular_values, axes = np.linalg.svd(pixels - pixels.mean(axis=0), full_matrices=False)
-        variance = np.cumsum(singular_values**2)
-        self.axes_ = axes[: 1 + np.searchsorted(variance, KEPT_VARIANCE * variance[-1])]
-        self.coordinates_ = pixels @ self.axes_.T
+        self.axes_ = principal_components(lr, KEPT_VARIANCE)[2]
+        self.coordinates_ = lr.reshape(len(lr), -1) @ self.axes_.T
 
     def _predict(self, lr: Array) -> Array:
         return np.array(map_threads(self._restore, lr))
