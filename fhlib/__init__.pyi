@@ -4,13 +4,17 @@ from .datasets.faceset import FaceSet as FaceSet
 from .datasets.load import load_faces as load_faces
 from .experiments.classifier import SRC as SRC
 from .experiments.evaluation import evaluate as evaluate
+from .experiments.outside import OutsideResults as OutsideResults
+from .experiments.outside import write_inputs as write_inputs
 from .experiments.protocols import folds as folds
 from .experiments.protocols import frontal_task as frontal_task
 from .experiments.protocols import pose_task as pose_task
 from .experiments.recognition import recognise as recognise
 from .experiments.summary import summarise as summarise
+from .experiments.sweeps import evaluate_tuned as evaluate_tuned
 from .experiments.sweeps import sweep as sweep
 from .experiments.sweeps import tune as tune
+from .experiments.tables import paper_table as paper_table
 from .experiments.task import Pairs as Pairs
 from .experiments.task import Task as Task
 from .imaging import damage as damage
@@ -47,4 +51,5 @@ from .methods.rivals.ssr import SSR as SSR
 from .methods.rivals.tlcr import TLcR as TLcR
 from .methods.rivals.tlcr import TLcRRL as TLcRRL
 from .methods.svu_hog import SVUHOG as SVUHOG
+from .penalties import Penalty as Penalty
 from .portraits import Studio as Studio

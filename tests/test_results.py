@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import fhlib
-from fhlib.experiments import jobs
+from fhlib.experiments import cache
 from fhlib.experiments.export import to_csv
 from fhlib.experiments.papers import methods_named
 from tools import make_results
@@ -21,7 +21,7 @@ STORED = make_results.DOCS / "results"
 @pytest.fixture
 def docs(tmp_path, monkeypatch):
     monkeypatch.setenv("FHLIB_DATA", str(tmp_path / "no faces"))
-    monkeypatch.setattr(jobs, "cache_folder", lambda name: tmp_path)
+    monkeypatch.setattr(cache, "cache_folder", lambda name: tmp_path)
     shutil.copytree(STORED, tmp_path / "results")
     return tmp_path
 

@@ -1,7 +1,7 @@
 """Fit methods on a task and score every test face."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -11,7 +11,8 @@ import pandas as pd
 from sklearn.base import clone
 
 from fhlib.checks import Array
-from fhlib.experiments.jobs import Result, run_jobs
+from fhlib.experiments.cache import Cache, Result
+from fhlib.experiments.jobs import run_jobs
 from fhlib.experiments.task import Pairs, Task
 from fhlib.imaging.degradation import Degradation
 from fhlib.imaging.metrics import psnr, ssim
@@ -19,6 +20,23 @@ from fhlib.methods.base import Hallucinator
 
 Methods = Hallucinator | Mapping[str, Hallucinator] | Sequence[Hallucinator]
 Tasks = Task | Iterable[Task]
+Scores = Mapping[str, Callable[[Array, Array], float]]
+
+COLUMNS = frozenset(
+    (
+        "method",
+        "task",
+        "face",
+        "file",
+        "subject",
+        "yaw",
+        "psnr",
+        "ssim",
+        "seconds",
+        "pose_pairs",
+        "note",
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -31,44 +49,57 @@ class Trial:
     labels: Mapping[str, Any] = field(default_factory=dict)
 
 
-def evaluate(methods: Methods, tasks: Tasks, *, cache: bool = True) -> pd.DataFrame:
+def evaluate(
+    methods: Methods, tasks: Tasks, *, scores: Scores | None = None, cache: Cache = True
+) -> pd.DataFrame:
     """Fit a copy of each method on one task, or on each of a list of folds, and score it.
 
     There is a row per method and test face, with the columns
 
-    - method; task and face (its index in `task.test`), subject and yaw;
-    - psnr, ssim, and the seconds that predicting took per face;
+    - method; task, face (its index in `task.test`) and its file, subject and yaw;
+    - psnr, ssim, and one for each of `scores`: {name: function of a result and its target};
+    - seconds that predicting took per face;
     - pose_pairs: whether the method was trained on turned faces paired with frontal ones;
-    - note: empty, unless the method needs a missing extra. Its scores are then NaN.
+    - note: a solver's warning on any of the task's faces, or a missing extra (the scores are NaN).
 
-    Results are cached by data, parameters and code. `cache=False` runs everything afresh: use it
-    for timings, and for a method that reads files or draws unseeded random numbers.
+    The results of fhlib's own methods are cached. Anything that holds your code runs afresh,
+    unless `cache` names the run so that it can resume. `cache=False` runs everything afresh.
+
+    >>> task = fhlib.pose_task(fhlib.load_faces("orl"))
+    >>> table = evaluate([fhlib.LcR(), fhlib.Bicubic()], task)
+    >>> table.groupby("method").size().to_dict()
+    {'Bicubic': 20, 'LcR': 20}
     """
     tasks = listed(tasks)
     trials = [Trial(name, method, task) for name, method in named(methods) for task in tasks]
-    return run_trials(trials, cache=cache)
+    return run_trials(trials, scores=scores, cache=cache)
 
 
-def run_trials(trials: Sequence[Trial], *, cache: bool = True) -> pd.DataFrame:
+def run_trials(
+    trials: Sequence[Trial], *, scores: Scores | None = None, cache: Cache = True
+) -> pd.DataFrame:
     """The table that `evaluate` describes, for any list of trials."""
-    jobs = []
+    scores, jobs, tables = _checked_scores(scores, trials), [], []
     for trial in trials:
         task, train = trial.task, training_pairs(trial.method, trial.task)
         faces = train.lr, train.hr, task.test_lr, task.test_hr
-        jobs.append(partial(_score, clone(trial.method), task.degradation, *faces))
-    tables = []
-    for trial, result in zip(trials, run_jobs(jobs, cache=cache), strict=True):
+        jobs.append(partial(_score, clone(trial.method), scores, task.degradation, *faces))
+    labels = [repr((trial.name, trial.labels, list(scores))) for trial in trials]
+    for trial, result in zip(trials, run_jobs(jobs, cache=cache, labels=labels), strict=True):
         task = trial.task
         columns = {
             "method": trial.name,
             **{name: [value] * len(task.test) for name, value in trial.labels.items()},
             "task": task.name,
             "face": np.arange(len(task.test)),
+            "file": "" if task.test.files is None else task.test.files,
             "subject": task.test_subjects,
             "yaw": task.test_yaw,
-            **{score: result.get(score, np.nan) for score in ("psnr", "ssim", "seconds")},
+            **{name: result.get(name, np.nan) for name in ("psnr", "ssim")},
+            **{name: result.get(f"score {n}", np.nan) for n, name in enumerate(scores)},
+            "seconds": result.get("seconds", np.nan),
             "pose_pairs": training_pairs(trial.method, task) is task.pose_pairs,
-            "note": str(result.get("note", "")),
+            "note": str(result["note"]),
         }
         tables.append(pd.DataFrame(columns))
     return pd.concat(tables, ignore_index=True)
@@ -82,9 +113,12 @@ def fit_on(method: Hallucinator, task: Task) -> Hallucinator:
 
 def training_pairs(method: Hallucinator, task: Task) -> Pairs:
     """The task's pose pairs, for a method that declares it trains on them; or its training set."""
-    if getattr(method, "trains_on_pose_pairs", False) and task.pose_pairs is not None:
-        return task.pose_pairs
-    return task.train
+    return task.pose_pairs if wants_pose_pairs(method) and task.pose_pairs else task.train
+
+
+def wants_pose_pairs(method: Hallucinator) -> bool:
+    """Whether to train it on turned LR faces with frontal targets."""
+    return getattr(method, "trains_on_pose_pairs", False)
 
 
 def named(methods: Methods) -> list[tuple[str, Hallucinator]]:
@@ -115,8 +149,18 @@ def listed(tasks: Tasks) -> list[Task]:
     return tasks
 
 
+def _checked_scores(scores: Scores | None, trials: Sequence[Trial]) -> Scores:
+    scores = {} if scores is None else scores
+    if not isinstance(scores, Mapping) or not all(map(callable, scores.values())):
+        raise TypeError('pass scores={"name": function}, where each takes a result and its target')
+    if taken := scores.keys() & COLUMNS.union(*(trial.labels for trial in trials)):
+        raise ValueError(f"the table has a column {min(taken)!r} already; rename that score")
+    return dict(scores)
+
+
 def _score(
     method: Hallucinator,
+    scores: Scores,
     degradation: Degradation,
     train_lr: Array,
     train_hr: Array,
@@ -132,8 +176,11 @@ def _score(
         faces.append(model.predict(batch.copy()))
         seconds = (time.perf_counter() - start) / len(batch)
     result = np.concatenate(faces)
-    return {
-        "psnr": psnr(result, test_hr),
-        "ssim": ssim(result, test_hr),
-        "seconds": np.full(len(result), seconds),
-    }
+    columns = {"psnr": psnr(result, test_hr), "ssim": ssim(result, test_hr)}
+    for n, (name, score) in enumerate(scores.items()):
+        pairs = zip(result.copy(), test_hr.copy(), strict=True)
+        values = [np.asarray(score(*pair), dtype=float) for pair in pairs]
+        if any(value.size != 1 for value in values):
+            raise ValueError(f"the score {name!r} must return one number for a face")
+        columns[f"score {n}"] = np.ravel(values)
+    return {**columns, "seconds": np.full(len(result), seconds)}

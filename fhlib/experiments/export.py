@@ -2,6 +2,7 @@
 
 import csv
 import os
+from collections.abc import Sequence
 from numbers import Integral, Real
 from pathlib import Path
 
@@ -10,12 +11,15 @@ import pandas as pd
 from fhlib.storage import written_whole
 
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+GREEK = "alpha beta gamma delta varepsilon eta theta lambda mu rho sigma tau"
 LATEX_ESCAPES = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     # After \\ or \midrule, a bare [ or * would be read as an argument.
     | {"[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", "\r": " "}
+    # pdfLaTeX stops at a Greek letter in text, and the papers' parameters are Greek.
+    | {letter: rf"$\{name}$" for letter, name in zip("αβγδεηθλμρστ", GREEK.split(), strict=True)}
 )
 
 
@@ -35,13 +39,29 @@ def to_latex(table: pd.DataFrame, path: str | os.PathLike[str] | None = None) ->
     table = _flat(table)
     sides = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in table.dtypes)
     rows = [table.columns, *table.itertuples(index=False)]
-    head, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in rows)
-    lines = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", head, r"\midrule", *body]
+    head, *body = ([_latex_cell(cell) for cell in row] for row in rows)
+    return tabular(head, body, sides, path)
+
+
+def tabular(
+    head: Sequence[str],
+    body: Sequence[Sequence[str]],
+    sides: str,
+    path: str | os.PathLike[str] | None,
+) -> str:
+    """Cells that are LaTeX already, as a table. It is also written to `path` if there is one."""
+    first, *rest = (" & ".join(row) + r" \\" for row in (head, *body))
+    lines = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", first, r"\midrule", *rest]
     text = "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
     if path is not None:
         with written_whole(Path(path).expanduser()) as scratch:
             scratch.write_text(text, encoding="utf-8")
     return text
+
+
+def escaped(text: str) -> str:
+    """LaTeX that prints `text` as it is."""
+    return text.translate(LATEX_ESCAPES)
 
 
 def _flat(table: pd.DataFrame) -> pd.DataFrame:
@@ -64,4 +84,4 @@ def _latex_cell(cell: object) -> str:
         return "--"
     if isinstance(cell, Real) and not isinstance(cell, Integral):
         return f"{float(cell):.4g}".replace("-", "$-$", int(cell < 0))
-    return str(cell).translate(LATEX_ESCAPES)
+    return escaped(str(cell))

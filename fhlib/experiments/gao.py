@@ -120,12 +120,12 @@ def recognition(
     """Table 2: SRC on the hallucinated probes, trained without the probe's subject."""
     recipe, tables = recipe_for(faces), []
     for name, method in named(methods or line_up(*RIVALS)):
-        n_folds = recipe.n_folds if method.slow_to_train else None
+        n_folds = recipe.n_folds if getattr(method, "slow_to_train", False) else None
         table = recognise(
             {name: method}, faces, sizes=sizes, n_folds=n_folds, probes=recipe.pose_probes
         )
         if n_folds:
-            table["note"] = table["note"].replace("", f"trained in {n_folds} folds")
+            table["note"] = (table["note"] + f"; trained in {n_folds} folds").str.removeprefix("; ")
         tables.append(table)
     return pd.concat(tables, ignore_index=True)
 

@@ -1,26 +1,23 @@
-"""Run independent jobs: with progress, in parallel when that pays, and never twice."""
+"""Run independent jobs: with progress, in parallel when that pays, and from the cache if safe."""
 
 import pickle
 import time
 import warnings
-import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import nullcontext
-from pathlib import Path
 
 import joblib
 import numpy as np
-from numpy.typing import NDArray
-from tqdm import tqdm
+from joblib.externals.loky import get_reusable_executor
+from sklearn.exceptions import ConvergenceWarning
 
-from fhlib.experiments.keys import Keys
+from fhlib.experiments.cache import Cache, Description, Result, code_version, key_of, read, write
 from fhlib.methods.base import MissingExtraError
-from fhlib.storage import cache_folder, written_whole
+from fhlib.progress import progress
 from fhlib.threads import thread_count
 
-#: Columns of a table. A job whose optional extra is missing has only a "note".
-Result = dict[str, NDArray]
+#: Its result gains a "note". If an optional extra is missing, that is all there is.
 Job = Callable[[], Result]
 
 #: Starting workers takes seconds, so they start only after this long, and with as long to go.
@@ -29,76 +26,101 @@ SECONDS_WORTH_WORKERS = 10.0
 MOST_WORKERS = 4
 
 
-def run_jobs(jobs: Sequence[Job], *, cache: bool = True) -> list[Result]:
-    """Each job's result, from the cache if the same code has already run on the same data.
+def run_jobs(
+    jobs: Sequence[Job], *, cache: Cache = True, labels: Sequence[str] | None = None
+) -> list[Result]:
+    """Each job's result. It is stored as soon as it is known, so a killed run resumes.
 
-    A result is stored as soon as it is known, so a run that is killed resumes where it was.
+    In a named run, `labels` help to tell apart jobs that differ only in their user's code.
     Inside `joblib.parallel_config(...)`, jobs go to the backend or the workers that it names.
     """
-    keys = list(map(Keys(), jobs))
-    folder = cache_folder("results") if cache else None
-    stored = {key: _read(folder / f"{key}.npz") for key in set(keys)} if folder else {}
-    results = {key: result for key, result in stored.items() if result}
+    if not isinstance(cache, bool | str):
+        raise ValueError(f'cache is {cache!r}; pass True, False or a name, such as "thesis-3"')
+    version, digests, seen = code_version(), dict[int, tuple](), Counter[tuple]()
+    keys: list[str | int] = []  # a number stands for a job that is not to be stored
+    own = set()
+    for index, job in enumerate(jobs):
+        described = Description(job, digests)
+        identity: tuple = version, described.text
+        if described.holds_users_code:
+            identity += cache, labels and labels[index]
+            seen[identity] += 1  # an unseeded method that is listed twice is meant to run twice
+        may_store = cache and (isinstance(cache, str) or not described.holds_users_code)
+        is_stored = may_store and version and not described.reads_files
+        keys.append(key_of(identity, seen[identity]) if is_stored else index)
+        if version and not described.holds_users_code:
+            own.add(keys[-1])
+    stored = {key: read(key) for key in set(keys) if isinstance(key, str)}
+    results: dict[str | int, Result] = {key: result for key, result in stored.items() if result}
     waiting = {key: job for key, job in zip(keys, jobs, strict=True) if key not in results}
-    total, done = len(waiting) + len(results), len(results)
-    with tqdm(total=total, initial=done, unit="job", delay=3, leave=False) as progress:
-        for key, result in _finished(waiting):
+    with progress(description="Jobs", total=len(set(keys)), initial=len(results)) as bar:
+        for key, result in _finished(waiting, own, version):
             results[key] = result
-            if folder and "note" not in result:
-                with written_whole(folder / f"{key}.npz") as scratch:
-                    np.savez(scratch, **result)  # type: ignore[arg-type]
-            progress.update()
+            if isinstance(key, str) and result.keys() != {"note"}:
+                write(key, result)
+            bar.update()
     return [results[key] for key in keys]
 
 
-def _finished(jobs: dict[str, Job]) -> Iterator[tuple[str, Result]]:
-    waiting = dict(jobs)
-    durations: list[float] = []
+def _finished(
+    jobs: dict[str | int, Job], own: set[str | int], version: str | None
+) -> Iterator[tuple[str | int, Result]]:
+    """A user's code stays here, with its globals and seeds, unless they choose workers."""
+    waiting, durations = dict(jobs), list[float]()
     backend, n_jobs = joblib.parallel.get_active_backend()
-    configured = n_jobs is not None or not isinstance(backend, joblib.parallel.LokyBackend)
-    workers = min(thread_count(), MOST_WORKERS)
-    while waiting and not configured:
+    if n_jobs is not None or not isinstance(backend, joblib.parallel.LokyBackend):
+        if not own.issuperset(waiting):
+            get_reusable_executor(reuse=True).shutdown()  # they may hold old code of the user's
+        yield from _on_workers(waiting, version)
+    for key in sorted(waiting, key=own.__contains__):
+        workers = min(thread_count(), MOST_WORKERS, len(waiting))
         usual = sorted(durations)[:-1]  # the slowest job may have paid for compiling
         to_go = len(waiting) * sum(usual) / max(len(usual), 1)
-        if min(workers, len(waiting)) > 1 and min(sum(durations), to_go) >= SECONDS_WORTH_WORKERS:
+        if key in own and workers > 1 and min(sum(durations), to_go) >= SECONDS_WORTH_WORKERS:
+            share = {"n_jobs": workers, "inner_max_num_threads": thread_count() // workers}
+            with joblib.parallel_config("loky", **share):
+                yield from _on_workers(waiting, version)
             break
-        key, start = next(iter(waiting)), time.perf_counter()
+        start = time.perf_counter()
         yield key, _run(waiting.pop(key))
         durations.append(time.perf_counter() - start)
-    if not waiting:
-        return
-    workers = min(workers, len(waiting))
-    share = {"n_jobs": workers, "inner_max_num_threads": thread_count() // workers}
-    with nullcontext() if configured else joblib.parallel_config("loky", **share):
-        # Without memory maps, a worker gets the plain, writable arrays that the key describes.
-        parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)
-        calls = [joblib.delayed(_run_if_same_code)(key, job) for key, job in waiting.items()]
-        try:
-            for key, result in parallel(calls):
-                if result is not None:
-                    del waiting[key]
-                    yield key, result
-        except (BrokenExecutor, pickle.PicklingError) as error:
-            warnings.warn(f"the workers failed, so the rest runs here: {error}", stacklevel=1)
     for key, job in waiting.items():
         yield key, _run(job)
 
 
-def _run_if_same_code(key: str, job: Job) -> tuple[str, Result | None]:
-    """A worker may hold an older or a newer version of an edited file. Then it declines."""
-    return key, _run(job) if Keys()(job) == key else None
+def _on_workers(
+    waiting: dict[str | int, Job], version: str | None
+) -> Iterator[tuple[str | int, Result]]:
+    """Each job that a worker answers leaves `waiting`."""
+    # Without memory maps, a worker gets plain, writable arrays.
+    parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)
+    calls = [joblib.delayed(_run_if_same_code)(*item, version) for item in waiting.items()]
+    try:
+        for key, result in parallel(calls):
+            if result is not None:
+                del waiting[key]
+                yield key, result
+    except (BrokenExecutor, pickle.PicklingError) as error:
+        warnings.warn(f"the workers failed, so the rest runs here: {error}", stacklevel=1)
+
+
+def _run_if_same_code(
+    key: str | int, job: Job, version: str | None
+) -> tuple[str | int, Result | None]:
+    """A worker may hold an older or a newer fhlib. Then it declines."""
+    return key, _run(job) if version and code_version() == version else None
 
 
 def _run(job: Job) -> Result:
+    """A solver's warning becomes the note, so that it is stored with the scores."""
     try:
-        return job()
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ConvergenceWarning)
+            result = job()
     except MissingExtraError as error:
         return {"note": np.array(f"missing: {error}")}
-
-
-def _read(path: Path) -> Result | None:
-    try:
-        with path.open("rb") as file, np.load(file) as columns:
-            return dict(columns)
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
-        return None
+    notes = {str(each.message) for each in caught if each.category is ConvergenceWarning}
+    for each in caught:
+        if each.category is not ConvergenceWarning:
+            warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
+    return {**result, "note": np.array("; ".join(sorted(notes)))}

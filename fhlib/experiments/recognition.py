@@ -10,9 +10,10 @@ from sklearn.base import BaseEstimator, clone
 
 from fhlib.checks import Array, require_count
 from fhlib.datasets.faceset import FaceSet, Photo
+from fhlib.experiments.cache import Cache, Result
 from fhlib.experiments.classifier import SRC
-from fhlib.experiments.evaluation import Methods, named
-from fhlib.experiments.jobs import Result, run_jobs
+from fhlib.experiments.evaluation import Methods, named, wants_pose_pairs
+from fhlib.experiments.jobs import run_jobs
 from fhlib.experiments.protocols import most_frontal, most_turned, pairs_of, pose_pairs, recipe_for
 from fhlib.experiments.task import Pairs, held_out_subjects
 from fhlib.imaging.degradation import Degradation
@@ -32,7 +33,7 @@ def recognise(
     probes: int = 1,
     unseen_gallery: bool = False,
     classifier: BaseEstimator | None = None,
-    cache: bool = True,
+    cache: Cache = True,
 ) -> pd.DataFrame:
     """Hallucinate each person's most turned photos from `sizes` to 80x80, and identify them.
 
@@ -68,7 +69,7 @@ def recognise(
         else:
             judges = [_enrol(classifier, gallery)] * count
         for name, method in pairs:
-            sees_poses = getattr(method, "trains_on_pose_pairs", False)
+            sees_poses = wants_pose_pairs(method)
             train = pose_pairs(faces, SHAPE, degradation) if sees_poses else gallery
             for group, judge in zip(groups, judges, strict=True):
                 index = np.flatnonzero(np.isin(tests.subjects, group))
@@ -78,10 +79,13 @@ def recognise(
                 who = {"face": index, "subject": tests.subjects[index], "yaw": tests.yaw[index]}
                 what = {"method": name, "size": size, "task": f"{faces.name} recognition"}
                 tables.append(pd.DataFrame({**what, **who, "pose_pairs": sees_poses}))
-    for rows, result in zip(tables, run_jobs(jobs, cache=cache), strict=True):
+    results = run_jobs(jobs, cache=cache, labels=[rows["method"][0] for rows in tables])
+    for rows, result in zip(tables, results, strict=True):
         rows["predicted"] = result.get("predicted", "")
-        rows["rank1"] = np.nan if "note" in result else 100.0 * (rows.predicted == rows.subject)
-        rows["note"] = str(result.get("note", ""))
+        rows["rank1"] = (
+            100.0 * (rows.predicted == rows.subject) if "predicted" in result else np.nan
+        )
+        rows["note"] = str(result["note"])
     table = pd.concat(tables, ignore_index=True)
     table.attrs["by"] = ["size"]
     return table

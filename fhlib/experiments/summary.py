@@ -79,15 +79,25 @@ def summarise(
         reference = None if baseline is None else group[group["method"] == baseline]
         for method, faces in group.groupby("method", sort=False):
             labels = {"method": method, **dict(zip(by, setting, strict=True))}
-            rows.append({**labels, **_summary_row(faces, reference)})
+            rows.append({**labels, **_summary_row(faces, reference, scores_in(table))})
     rows.sort(key=lambda row: methods.index(row["method"]))
     summary = pd.DataFrame(rows).set_index(["method", *by])
     return summary if summary["note"].any() else summary.drop(columns="note")
 
 
-def _summary_row(faces: pd.DataFrame, baseline: pd.DataFrame | None) -> dict[str, Any]:
+def scores_in(table: pd.DataFrame) -> list[str]:
+    """A table's score columns. `evaluate` puts a user's own between ssim and seconds."""
+    names = list(table.columns)
+    has_room = "ssim" in names and "seconds" in names
+    own = names[names.index("ssim") + 1 : names.index("seconds")] if has_room else []
+    return [name for name in dict.fromkeys([*DIGITS, *own]) if name in names]
+
+
+def _summary_row(
+    faces: pd.DataFrame, baseline: pd.DataFrame | None, scores: list[str]
+) -> dict[str, Any]:
     row: dict[str, Any] = {"faces": len(faces), "subjects": faces["subject"].nunique()}
-    for score in (score for score in DIGITS if score in faces):
+    for score in scores:
         if baseline is None:
             name, interval = score, bootstrap(faces[score], faces["subject"])
         else:

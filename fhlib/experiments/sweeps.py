@@ -10,16 +10,27 @@ import pandas as pd
 from sklearn.base import clone
 
 from fhlib.checks import require_count
-from fhlib.experiments.evaluation import Methods, Tasks, Trial, listed, named, run_trials
+from fhlib.experiments.cache import Cache
+from fhlib.experiments.evaluation import (
+    COLUMNS,
+    Methods,
+    Scores,
+    Tasks,
+    Trial,
+    listed,
+    named,
+    run_trials,
+)
 from fhlib.experiments.task import Task
+from fhlib.imaging.damage import Damage, name_of, named_damage
 from fhlib.methods.base import Hallucinator
+from fhlib.penalties import Penalty
 
 #: {parameter: values} tries every combination; a list of those tries each in turn.
 Grid = Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Sequence[Any]]]
 
 #: How many settings each method may try. More tries would buy a method a better score.
 BUDGET = 6
-OWN_COLUMNS = {"method", "task", "face", "subject", "yaw", "psnr", "ssim", "seconds", "note"}
 
 
 def sweep(
@@ -29,34 +40,45 @@ def sweep(
     *,
     training_size: Sequence[int] | None = None,
     noise: Sequence[float] | None = None,
+    damage: Sequence[Damage] | Mapping[str, Damage] | None = None,
     yaw: Sequence[float] | None = None,
-    cache: bool = True,
+    scores: Scores | None = None,
+    cache: Cache = True,
 ) -> pd.DataFrame:
     """`evaluate` at every combination of the given values, with a column for each thing varied.
 
     - grid: the methods' own parameters, such as {"lam": [0.1, 1, 10]}.
     - training_size: numbers of training faces. Each set holds the smaller ones.
     - noise: standard deviations of noise on the LR probes, on the 0..1 scale.
+    - damage: things done to the LR probes (see `fhlib.damage`), in a list or under names.
     - yaw: edges in degrees, such as [0, 10, 20, 90]. They sort the probes into a column yaw_band.
 
     A sweep describes the test subjects. To choose a setting, use `tune`, which never sees them.
+
+    >>> task = fhlib.pose_task(fhlib.load_faces("orl"))
+    >>> table = sweep(fhlib.LcR(), task, {"tau": [0.04, 10]}, damage=[None, fhlib.damage.Band()])
+    >>> len(fhlib.summarise(table))
+    4
     """
-    given = {"training_size": training_size, "noise": noise}
+    damages = {} if damage is None else named_damage(damage)
+    given = {"training_size": training_size, "damage": list(damages) or None, "noise": noise}
     conditions = {name: values for name, values in given.items() if values is not None}
     variants = [
-        (condition, _task_under(task, **condition))
+        (condition, _task_under(task, damages, **condition))
         for task in listed(tasks)
         for condition in settings(conditions)
     ]
-    taken = OWN_COLUMNS | conditions.keys()
-    trials = []
+    taken, names, trials = COLUMNS | conditions.keys(), dict[str, int](), []
     for (name, method), setting in itertools.product(named(methods), settings(grid or {})):
-        labels = {f"param_{key}" if key in taken else key: setting[key] for key in setting}
+        labels = {
+            f"param_{key}" if key in taken else key: _label(value, names)
+            for key, value in setting.items()
+        }
         variant = _with(method, setting)
         trials += [Trial(name, variant, task, labels | condition) for condition, task in variants]
     if yaw is not None:
         _yaw_bands(pd.Series([0.0]), yaw)  # refuse bad edges before the work, not after
-    table = run_trials(trials, cache=cache)
+    table = run_trials(trials, scores=scores, cache=cache)
     by = list(dict.fromkeys(label for trial in trials for label in trial.labels))
     if yaw is not None:
         table = table.assign(yaw_band=_yaw_bands(table["yaw"], yaw)).dropna(subset="yaw_band")
@@ -72,12 +94,15 @@ def tune(
     grid: Grid | None = None,
     *,
     budget: int = BUDGET,
-    cache: bool = True,
+    cache: Cache = True,
 ) -> Hallucinator:
     """An unfitted copy of `method`, at the setting with the best PSNR on `task.validation()`.
 
     The grid is the method's `tuning_grid`, unless you give one. The result is for this task only:
     another fold's test subjects are among this one's validation subjects. See `evaluate_tuned`.
+
+    >>> tune(fhlib.LcR(), fhlib.pose_task(fhlib.load_faces("orl")), {"tau": [0.04, 10]})
+    LcR(tau=10)
     """
     if not isinstance(task, Task):
         raise TypeError("tune takes one task; for a list of folds, use evaluate_tuned")
@@ -87,7 +112,12 @@ def tune(
 
 
 def evaluate_tuned(
-    methods: Methods, tasks: Tasks, *, budget: int = BUDGET, cache: bool = True
+    methods: Methods,
+    tasks: Tasks,
+    *,
+    budget: int = BUDGET,
+    scores: Scores | None = None,
+    cache: Cache = True,
 ) -> pd.DataFrame:
     """`evaluate`, with each method tuned afresh in each fold. A column holds the chosen setting."""
     tasks = listed(tasks)
@@ -96,7 +126,7 @@ def evaluate_tuned(
     for trial, best in zip(trials, _best_settings(trials, None, budget, cache), strict=True):
         words = ", ".join(f"{name}={value}" for name, value in best.items())
         tuned.append(replace(trial, method=_with(trial.method, best), labels={"setting": words}))
-    return run_trials(tuned, cache=cache)
+    return run_trials(tuned, scores=scores, cache=cache)
 
 
 def settings(grid: Grid) -> list[dict[str, Any]]:
@@ -112,7 +142,7 @@ def settings(grid: Grid) -> list[dict[str, Any]]:
 
 
 def _best_settings(
-    trials: list[Trial], grid: Grid | None, budget: int, cache: bool
+    trials: list[Trial], grid: Grid | None, budget: int, cache: Cache
 ) -> list[dict[str, Any]]:
     require_count("budget", budget)
     validation = {task: task.validation() for task in {trial.task for trial in trials}}
@@ -127,7 +157,9 @@ def _best_settings(
         candidates.append(options)
         for option, setting in enumerate(options if len(options) > 1 else []):
             labels = {"trial": index, "option": option}
-            tries.append(Trial("", _with(trial.method, setting), validation[trial.task], labels))
+            tries.append(
+                Trial(trial.name, _with(trial.method, setting), validation[trial.task], labels)
+            )
     best = {}
     if tries:
         scores = run_trials(tries, cache=cache).groupby(["trial", "option"])["psnr"].mean()
@@ -139,7 +171,22 @@ def _with(method: Hallucinator, setting: Mapping[str, Any]) -> Hallucinator:
     return clone(method).set_params(**setting)
 
 
-def _task_under(task: Task, training_size: int | None = None, noise: float = 0.0) -> Task:
+def _label(value: Any, taken: dict[str, int]) -> Any:
+    """A setting as a table's cell. Functions and penalties that share a name are numbered."""
+    if not callable(value) and not isinstance(value, Penalty):
+        return value
+    stem = value.name if isinstance(value, Penalty) else name_of(value)
+    names = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
+    return next(name for name in names if taken.setdefault(name, id(value)) == id(value))
+
+
+def _task_under(
+    task: Task,
+    damages: Mapping[str, Damage],
+    training_size: int | None = None,
+    damage: str | None = None,
+    noise: float = 0.0,
+) -> Task:
     if training_size is not None:
         require_count("training_size", training_size)
         if training_size > len(task.train):
@@ -151,7 +198,10 @@ def _task_under(task: Task, training_size: int | None = None, noise: float = 0.0
         turn = np.random.default_rng(0).permutation(len(people))[person]
         train = task.train[np.sort(np.argsort(turn, kind="stable")[:training_size])]
         task = replace(task.trained_on(train.subjects), train=train)
-    return task.with_noise(noise) if noise else task
+    if damage is not None:
+        task = task.with_damage(damages[damage], seed=0)
+    # Another seed after damage, or the noise would repeat its random numbers.
+    return task.with_noise(noise, seed=int(damage is not None)) if noise else task
 
 
 def _yaw_bands(yaw: pd.Series, edges: Sequence[float]) -> pd.Series:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fhlib
-from fhlib.experiments import jobs
+from fhlib.experiments import cache, jobs
 
 
 @pytest.fixture(autouse=True)
@@ -10,7 +10,7 @@ def results(tmp_path, monkeypatch):
     """An empty folder for results. Compiled kernels stay where they are, so they stay warm."""
     folder = tmp_path / "results"
     folder.mkdir()
-    monkeypatch.setattr(jobs, "cache_folder", lambda name: folder)
+    monkeypatch.setattr(cache, "cache_folder", lambda name: folder)
     return folder
 
 

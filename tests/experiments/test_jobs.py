@@ -29,7 +29,7 @@ hr = np.random.default_rng(0).random((12, 16, 16))
 box = fhlib.Degradation.box(4)
 pairs = fhlib.Pairs(box(hr), hr, np.arange(12).astype(str), np.zeros(12))
 task = fhlib.Task("noise", pairs[:8], pairs[8:], box)
-table = fhlib.sweep(Stalling(), task, {"tau": [1, 2, 3, 4]})
+table = fhlib.sweep(Stalling(), task, {"tau": [1, 2, 3, 4]}, cache="thesis-3")
 """
 EDITABLE = """
 import os
@@ -37,15 +37,6 @@ import numpy as np
 def job(index):
     return {{"value": np.array({value}), "process": np.array(os.getpid())}}
 """
-
-
-def where(index):
-    threads = int(os.environ.get("OMP_NUM_THREADS", 0))
-    return {
-        "index": np.array(index),
-        "process": np.array(os.getpid()),
-        "threads": np.array(threads),
-    }
 
 
 def column(results, name):
@@ -58,60 +49,41 @@ def workers():
     get_reusable_executor(reuse=True).shutdown(kill_workers=True)
 
 
-def test_a_short_call_starts_no_process(monkeypatch):
+def test_a_short_call_starts_no_process(monkeypatch, runs, tiny):
     monkeypatch.setattr(jobs, "thread_count", lambda: 8)
-    results = jobs.run_jobs([partial(where, index) for index in range(20)])
-    assert set(column(results, "process")) == {os.getpid()}
+    fhlib.sweep(fhlib.Blend(), tiny, {"weight": np.linspace(0, 1, 9)})
+    assert len(runs) == 9
 
 
-def test_a_long_call_shares_the_cores_among_workers(monkeypatch, workers):
+def test_a_long_call_gives_workers_our_jobs_and_keeps_a_users_here(
+    monkeypatch, workers, runs, tiny
+):
+    class Mine(fhlib.LcR):
+        pass
+
     monkeypatch.setattr(jobs, "thread_count", lambda: 2)
     monkeypatch.setattr(jobs, "SECONDS_WORTH_WORKERS", 0)
-    monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    source = (
-        "import os, numpy as np\njob = lambda i: dict(i=np.array(i), t=np.array(os.environ[V]))"
-    )
-    namespace = {"__name__": "__main__", "V": "OMP_NUM_THREADS"}
-    exec(source, namespace)
-    results = jobs.run_jobs([partial(namespace["job"], index) for index in range(4)])
-    assert column(results, "i") == [0, 1, 2, 3]
-    assert set(column(results, "t")) == {"1"}
+    table = fhlib.sweep([fhlib.LcR(), Mine()], tiny, {"tau": [0.1, 1]})
+    assert [type(job.args[0]) for job in runs] == [Mine, Mine]
+    np.testing.assert_allclose(*(rows.psnr for _, rows in table.groupby("method")))
 
 
-def test_equal_jobs_run_once(runs):
-    results = jobs.run_jobs([partial(where, index) for index in (1, 2, 1)])
-    assert column(results, "index") == [1, 2, 1]
-    assert len(runs) == 2
-
-
-@pytest.mark.parametrize("kept", [0, 100])
-def test_a_damaged_result_is_computed_again(results, runs, kept):
-    jobs.run_jobs([partial(where, 7)])
-    (file,) = results.iterdir()
-    file.write_bytes(file.read_bytes()[:kept])
-    assert column(jobs.run_jobs([partial(where, 7)]), "index") == [7]
-    assert len(runs) == 2
-
-
-def test_a_worker_with_other_code_never_answers(tmp_path, monkeypatch, workers):
+def test_chosen_workers_run_a_users_code_as_it_is_now(tmp_path, monkeypatch, workers):
     monkeypatch.syspath_prepend(tmp_path)
-    file = tmp_path / "edited_by_student.py"
-    file.write_text(EDITABLE.format(value=1))
-    module = importlib.import_module("edited_by_student")
-
-    def run(cache=True):
+    for value in (1, 22):
+        (tmp_path / "edited_by_student.py").write_text(EDITABLE.format(value=value))
+        module = importlib.reload(importlib.import_module("edited_by_student"))
         with joblib.parallel_config(n_jobs=2):
-            return jobs.run_jobs([partial(module.job, index) for index in range(3)], cache=cache)
+            results = jobs.run_jobs([partial(module.job, index) for index in range(3)])
+        assert column(results, "value") == [value] * 3
+        assert os.getpid() not in column(results, "process")
 
-    file.write_text(EDITABLE.format(value=22))  # new workers read this; the kernel keeps the old
-    assert column(run(), "value") == [1, 1, 1]
-    importlib.reload(module)
-    agreed = run()
-    assert column(agreed, "value") == [22, 22, 22]
-    assert os.getpid() not in column(agreed, "process")
-    file.write_text(EDITABLE.format(value=333))  # now the reused workers are the ones behind
-    importlib.reload(module)
-    assert column(run(), "value") == [333, 333, 333]
+
+def test_a_worker_with_another_fhlib_never_answers(monkeypatch, workers):
+    monkeypatch.setattr(jobs, "code_version", lambda: "edited")
+    with joblib.parallel_config(n_jobs=2):
+        results = jobs.run_jobs([partial(lambda: {"process": np.array(os.getpid())})])
+    assert column(results, "process") == [os.getpid()]
 
 
 def test_a_killed_sweep_resumes_to_the_same_table(tmp_path):

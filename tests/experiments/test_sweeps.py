@@ -24,7 +24,7 @@ def test_a_nested_parameter_can_be_swept(tiny):
 
 
 def test_training_sets_have_the_size_asked_for_and_are_nested(tiny):
-    small, large = (_task_under(tiny, training_size=size) for size in (7, 50))
+    small, large = (_task_under(tiny, {}, training_size=size) for size in (7, 50))
     assert (len(small.train), len(large.train)) == (7, 50)
     assert {face.tobytes() for face in small.train_hr} < {face.tobytes() for face in large.train_hr}
     assert set(small.pose_pairs.subjects) == set(small.train_subjects)
