@@ -1,5 +1,7 @@
 # ruff: noqa: TID252
 from .plots import show as show
+from .result_plots import show_gains as show_gains
+from .result_plots import show_sweeps as show_sweeps
 from .widgets.comparison import Comparison as Comparison
 from .widgets.face_explorer import FaceExplorer as FaceExplorer
 from .widgets.grid_explorer import GridExplorer as GridExplorer

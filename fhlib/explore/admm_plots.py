@@ -6,9 +6,10 @@ import numpy as np
 
 from fhlib.checks import Array
 from fhlib.explore import plots
-from fhlib.methods.n2sopr import Trace
+from fhlib.methods.n2sopr_trace import Trace
 
 
+@plots.plot
 def patch_in_faces(
     face: Array, target: Array, windows: tuple[plots.Window, plots.Window], atoms: Array
 ) -> None:
@@ -22,6 +23,7 @@ def patch_in_faces(
             plots.draw_image(ax, atom, f"$A_{number}$")
 
 
+@plots.plot
 def alignment(y: Array, P: Array, Q: Array) -> None:
     """The Procrustes step: three patches on one grey scale, and Q."""
     patches = {"$y$": y, "$P$": P, "$yQ$": y @ Q}
@@ -33,6 +35,7 @@ def alignment(y: Array, P: Array, Q: Array) -> None:
         plots.draw_signed(axes[3], Q, "$Q$", limit=1, numbers=True)
 
 
+@plots.plot
 def thresholding(M: Array, result: Array, name: str, threshold: float) -> None:
     """A matrix before and after svt, on one scale, and its singular values with the threshold."""
     wide = M.shape[1] > M.shape[0]
@@ -60,6 +63,7 @@ def thresholding(M: Array, result: Array, name: str, threshold: float) -> None:
         axes["s"].set(xticks=range(1, len(sigma) + 1), ylim=(0, None))
 
 
+@plots.plot
 def weights_by_distance(distances: Array, weights: Mapping[str, Array]) -> None:
     """Each training patch's weight against its distance from the input."""
     with plots.figure(size=(6, 2.6)) as ax:
@@ -69,6 +73,7 @@ def weights_by_distance(distances: Array, weights: Mapping[str, Array]) -> None:
         ax.legend()
 
 
+@plots.plot
 def progress(traces: Mapping[str, Trace], tol: float) -> None:
     """The objective, the larger primal residual and the dual residual of each run."""
     curves = {

@@ -9,6 +9,7 @@ from fhlib.explore import plots
 from fhlib.imaging.patches import PatchGrid
 
 
+@plots.plot
 def degradation_matrices(matrices: Mapping[str, Array], row: int) -> None:
     """Each one-axis matrix as a picture, above the weights in one of its rows."""
     limit = max(matrix.max() for matrix in matrices.values())
@@ -31,6 +32,7 @@ def degradation_matrices(matrices: Mapping[str, Array], row: int) -> None:
         top.figure.colorbar(drawn, ax=axes[0], label="weight", aspect=6, pad=0.01)
 
 
+@plots.plot
 def offset_curves(offsets: Array, curves: Mapping[str, Array], true: Mapping[str, float]) -> None:
     """Interpolation's PSNR against the assumed offset, with a dot at each true offset."""
     with plots.figure(size=(6, 3)) as ax:
@@ -47,6 +49,7 @@ def offset_curves(offsets: Array, curves: Mapping[str, Array], true: Mapping[str
             ax.plot(true[name], score, "o", color=plots.colour(index))
 
 
+@plots.plot
 def alignment(photo: Array, landmarks: Array, points: Array, others: Mapping[str, Array]) -> None:
     """A photo with its landmarks and the outline of the (x, y) `points` read, then `others`."""
     with plots.figure(1, 1 + len(others), size=(7.4, 2.4)) as axes:
@@ -58,6 +61,7 @@ def alignment(photo: Array, landmarks: Array, points: Array, others: Mapping[str
             plots.draw_image(ax, image, title)
 
 
+@plots.plot
 def patch_layout(face: Array, grid: PatchGrid) -> None:
     """One patch on a face, where the patches lie along an axis, and how often they overlap."""
     with plots.figure(1, 3, size=(8.6, 2.6), width_ratios=(1, 1.4, 1.15)) as axes:

@@ -9,6 +9,7 @@ from fhlib.explore import plots
 from fhlib.methods.features import BINS
 
 
+@plots.plot
 def patch_in_face(lr: Array, hr: Array, window: plots.Window, hr_window: plots.Window) -> None:
     """An LR face and its HR target, each with one patch outlined and then enlarged."""
     with plots.figure(1, 4, size=(7.4, 2.3)) as axes:
@@ -18,6 +19,7 @@ def patch_in_face(lr: Array, hr: Array, window: plots.Window, hr_window: plots.W
         plots.draw_image(axes[3], hr[hr_window], "the patch to find")
 
 
+@plots.plot
 def hog_steps(patch: Array, gx: Array, gy: Array, feature: Array) -> None:
     """A patch, its two gradients, and its histograms as strokes along the edges that they count."""
     size, limit = len(patch), plots.largest([gx, gy])
@@ -36,6 +38,7 @@ def hog_steps(patch: Array, gx: Array, gy: Array, feature: Array) -> None:
         axes[3].axvline(size / 2 - 0.5, color=plots.SKY, linewidth=1)
 
 
+@plots.plot
 def descents(panels: Mapping[str, Mapping[str, Array]]) -> None:
     """A plot for each title, of the objective over its minimum, step by step, for each label."""
     with plots.figure(1, len(panels), size=(3 * len(panels) + 1.5, 2.7), squeeze=False) as axes:
@@ -45,6 +48,7 @@ def descents(panels: Mapping[str, Mapping[str, Array]]) -> None:
             plots.draw_lines(ax, series, xlabel="step n", ylabel=ylabel, title=title, logy=True)
 
 
+@plots.plot
 def scores(rows: Mapping[str, Sequence[float]], columns: Sequence[str], level: float) -> None:
     """A row of marked PSNRs for each method, against the spline's `level`, and a close-up of it."""
     values, places = np.array(list(rows.values())), np.arange(len(rows))

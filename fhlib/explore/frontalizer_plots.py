@@ -10,6 +10,7 @@ from fhlib.explore import plots
 ARROW_SPACING, MAGNIFICATION = 8, 2
 
 
+@plots.plot
 def shapes_and_textures(faces: Array, moves: Array, textures: Array, count: int = 5) -> None:
     """`count` faces with their displacements, their textures below, and the mean of each stack."""
     picked = np.linspace(0, len(faces) - 1, count).astype(int)
@@ -28,6 +29,7 @@ def shapes_and_textures(faces: Array, moves: Array, textures: Array, count: int 
         axes[1, 0].set_ylabel("texture")
 
 
+@plots.plot
 def turn_against_yaw(groups: Mapping[str, tuple[Array, Array]]) -> None:
     """Each group's (yaw, turn) as dots, over the band in which a face counts as frontal."""
     with plots.figure(size=(6.5, 3)) as ax:

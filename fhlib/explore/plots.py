@@ -1,38 +1,25 @@
-"""Figures for the lessons. Each `show...` displays one; each `draw_...` fills axes of `figure`."""
+"""Figures for the lessons. Each `draw_...` fills axes of `figure`.
 
-import io
+Each `show...` displays a figure and returns it, and with `path=` saves it as PDF, SVG or PNG.
+"""
+
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
-from IPython.display import display
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
-from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image
 
 from fhlib.checks import in_unit_range
+from fhlib.explore.figures import PALETTE, figure, plot
+from fhlib.imaging.metrics import psnr
 
-# Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
-PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#777777", "#F0E442")
 BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY, YELLOW = PALETTE
 SIGNED_COLOURS = "RdBu_r"
-STYLE: Any = {
-    "axes.prop_cycle": cycler(color=PALETTE),
-    "axes.spines.right": False,
-    "axes.spines.top": False,
-    "axes.titlesize": 10,
-    "font.size": 9.5,
-    "legend.frameon": False,
-    "savefig.bbox": "tight",
-    "savefig.pad_inches": 0.05,
-}
 
 #: One image, a stack or list of them, or a dictionary from title to image.
 Images = Mapping[str, ArrayLike] | Sequence[ArrayLike] | NDArray
@@ -42,6 +29,7 @@ Series = Mapping[str, Any]
 Window = tuple[slice, slice]
 
 
+@plot
 def show(
     images: Images,
     titles: Sequence[str] = (),
@@ -54,6 +42,7 @@ def show(
     """Show images `size` inches wide on one grey scale, from black to white at `limits`.
 
     With `row_titles`, `images` is a list of that many rows, and `titles` head the columns.
+    `path="figure.pdf"` saves the figure, which is also returned.
     """
     if row_titles:
         columns = len(images[0])  # type: ignore[index, arg-type]
@@ -66,6 +55,7 @@ def show(
             ax.set_ylabel(title)
 
 
+@plot
 def show_signed(
     matrices: Images,
     titles: Sequence[str] = (),
@@ -85,21 +75,11 @@ def show_signed(
         axes[0].figure.colorbar(drawn, ax=axes, label=label, aspect=12 * len(axes[::columns]))
 
 
+@plot
 def show_lines(series: Series, *, xlabel: str, ylabel: str, **options: Any) -> None:
     """Show labelled curves in one plot. The options are those of `draw_lines`."""
     with figure() as ax:
         draw_lines(ax, series, xlabel=xlabel, ylabel=ylabel, **options)
-
-
-@contextmanager
-def figure(
-    rows: int = 1, columns: int = 1, *, size: tuple[float, float] | None = None, **options: Any
-) -> Iterator[Any]:
-    """Yield axes as `plt.subplots` would, in the course's style, and show them at the end."""
-    with mpl.rc_context(STYLE):
-        drawing = Figure(size or (min(3.2 * columns + 2.2, 9), 3 * rows), layout="constrained")
-        yield drawing.subplots(rows, columns, **options)
-        display({"image/png": to_png(drawing), "text/plain": "<figure>"}, raw=True)
 
 
 def draw_image(
@@ -179,6 +159,12 @@ def points_of(values: Any, x: ArrayLike | None = None) -> tuple[NDArray, NDArray
     return np.arange(1, len(y) + 1) if x is None else np.asarray(x), np.asarray(y, dtype=float)
 
 
+def decibels(image: NDArray, target: NDArray, digits: int = 1) -> str:
+    """The PSNR of the image as it is shown, or "exact" if only rounding errors are left."""
+    score = psnr(image.clip(0, 1), target)
+    return "exact" if score > 100 else f"{score:.{digits}f} dB"
+
+
 def colour(index: int) -> str:
     """The colour of a plot's index-th series."""
     return PALETTE[index % len(PALETTE)]
@@ -197,24 +183,6 @@ def largest(values: ArrayLike) -> float:
 def plain(text: str) -> str:
     """Text from a user or a file, made safe from matplotlib's reading of $...$ as mathematics."""
     return text.replace("$", r"\$")
-
-
-def to_png(drawing: Figure) -> bytes:
-    """The figure in 128 greys and 128 colours: under half the size of matplotlib's own PNG."""
-    full, compact = io.BytesIO(), io.BytesIO()
-    drawing.savefig(full, dpi=100, facecolor="white", pil_kwargs={"compress_level": 0})
-    pixels = np.asarray(Image.open(full).convert("RGB"))
-    # The greys have their own half of the palette; sharing it would tint the faces.
-    indices, palette = pixels[..., 0] // 2, np.linspace(0, 255, 128).round().repeat(3)
-    coloured = (pixels[..., 0] != pixels[..., 1]) | (pixels[..., 0] != pixels[..., 2])
-    if coloured.any():
-        colours = Image.fromarray(pixels[coloured][None]).quantize(128, Image.Quantize.MAXCOVERAGE)
-        indices[coloured] = 128 + np.asarray(colours)[0]
-        palette = np.append(palette, colours.getpalette() or [])
-    image = Image.fromarray(indices)
-    image.putpalette(palette.astype(np.uint8).tobytes())
-    image.save(compact, "PNG")
-    return compact.getvalue()
 
 
 def _titled(images: Images, titles: Sequence[str]) -> tuple[list[NDArray], Sequence[str]]:

@@ -6,9 +6,9 @@ import numpy as np
 
 from fhlib.checks import Array
 from fhlib.explore import plots
-from fhlib.imaging.metrics import psnr
 
 
+@plots.plot
 def shapes_and_costs(
     X: Array, B: Array, Q: Array, angles: Array, costs: Mapping[str, Array]
 ) -> None:
@@ -30,19 +30,14 @@ def shapes_and_costs(
         curves.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, columnspacing=1)
 
 
+@plots.plot
 def before_and_after(
     before: Mapping[str, Array], after: Mapping[str, Array], target: Array
 ) -> None:
     """Each image above its Procrustes fit to `target`, with the PSNR of both."""
     with plots.figure(2, len(before), size=(1.55 * len(before) + 0.3, 3.7)) as axes:
         for (top, bottom), name in zip(axes.T, before, strict=True):
-            plots.draw_image(top, before[name], f"{name}\n{score(before[name], target)}")
-            plots.draw_image(bottom, after[name], score(after[name], target))
+            plots.draw_image(top, before[name], f"{name}\n{plots.decibels(before[name], target)}")
+            plots.draw_image(bottom, after[name], plots.decibels(after[name], target))
         axes[0, 0].set_ylabel("X")
         axes[1, 0].set_ylabel("after the best Q")
-
-
-def score(image: Array, target: Array) -> str:
-    """The PSNR of the image as it is shown, or "exact" if only rounding errors are left."""
-    decibels = psnr(image.clip(0, 1), target)
-    return "exact" if decibels > 100 else f"{decibels:.1f} dB"

@@ -1,4 +1,4 @@
-"""Pictures and short tables of an experiment's results."""
+"""An experiment's results, as a notebook shows them."""
 
 from collections.abc import Mapping
 
@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from fhlib.experiments.summary import DIGITS, Interval, summarise
+from fhlib.experiments.summary import scores_in, summarise
+from fhlib.experiments.tables import HEADINGS, decimals, gains
 from fhlib.explore import plots
 
 BESIDE = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-AXIS_LABELS = {"psnr": "PSNR (dB)", "ssim": "SSIM", "rank1": "rank-1 (%)", "rmse": "RMSE"}
 
 
 def report(
@@ -18,34 +18,36 @@ def report(
 ) -> pd.DataFrame:
     """`summarise`, cut down for reading, with a paper's figures beside ours."""
     summary = summarise(table, baseline)
-    scores = [score for score in DIGITS if score in summary]
-    short = pd.DataFrame({score: summary[score].round(DIGITS[score]) for score in scores})
+    scores = {score: decimals(summary, score) for score in scores_in(table)}
+    short = summary[list(scores)].round(scores)
     if baseline is not None:
-        spec, gains = f"+z.{DIGITS[scores[0]]}f", _gains(summary, scores[0])
-        short[f"gain over {baseline}"] = [format(gain, spec) for gain in gains]
+        score, digits = next(iter(scores.items()))
+        short[f"gain over {baseline}"] = [f"{gain:+z.{digits}f}" for gain in gains(summary, score)]
     methods = summary.index.get_level_values("method")
     for score in scores:
         if paper is not None and score in paper:
-            figures = paper[score].map(f"{{:.{DIGITS[score]}f}}".format)
+            figures = paper[score].map(f"{{:.{scores[score]}f}}".format)
             short[f"paper's {score}"] = figures.reindex(methods, fill_value="").to_numpy()
     if "note" in summary:
         short["note"] = summary["note"]
     return short
 
 
+@plots.plot
 def show_gains(table: pd.DataFrame, baseline: str, score: str = "psnr") -> None:
     """Each method's gain over the baseline on the same faces, with its 95% interval."""
     summary = summarise(table, baseline, by=[]).drop(index=baseline)
     with plots.figure(size=(6.5, 0.8 + 0.26 * len(summary))) as ax:
-        for row, gain in enumerate(_gains(summary, score)):
+        for row, gain in enumerate(gains(summary, score)):
             ax.plot([gain.low, gain.high], [row, row], color=plots.BLUE)
             ax.plot(gain.mean, row, "o", color=plots.BLUE, markersize=4)
         ax.axvline(0, color=plots.GREY, linestyle="--", linewidth=1)
         ax.set_yticks(range(len(summary)), [plots.plain(str(name)) for name in summary.index])
-        ax.set(xlabel=plots.plain(f"gain in {AXIS_LABELS[score]} over {baseline}"))
+        ax.set(xlabel=plots.plain(f"gain in {HEADINGS.get(score, score)} over {baseline}"))
         ax.set_ylim(len(summary) - 0.5, -0.5)
 
 
+@plots.plot
 def show_sweeps(*panels: tuple[pd.DataFrame, str, str], logx: bool = False) -> None:
     """A panel for each (table of `sweep`, the column swept, a score), with a curve per method."""
     size = (min(2.4 + 3.2 * len(panels), 9), 2.9)
@@ -53,16 +55,19 @@ def show_sweeps(*panels: tuple[pd.DataFrame, str, str], logx: bool = False) -> N
         for ax, (table, column, score) in zip(axes.flat, panels, strict=True):
             series = {}
             for method, rows in table.groupby("method", sort=False):
-                means = rows.groupby(column, observed=True)[score].mean()
+                is_text = pd.api.types.infer_dtype(rows[column]) in ("string", "mixed")
+                means = rows.groupby(column, observed=True, sort=not is_text)[score].mean()
+                means = means.rename(lambda value: plots.plain(str(value))) if is_text else means
                 label = plots.plain(str(method)) if table["method"].nunique() > 1 else ""
                 series[label] = means.index.to_numpy(), means.to_numpy()
-            labels = plots.plain(column.replace("_", " ")), AXIS_LABELS.get(score, score)
+            labels = plots.plain(column.replace("_", " ")), HEADINGS.get(score, score)
             plots.draw_lines(ax, series, xlabel=labels[0], ylabel=labels[1], logx=logx, marker="o")
             ax.ticklabel_format(axis="y", useOffset=False)
             if len(series) > 1:
                 ax.legend(**BESIDE)
 
 
+@plots.plot
 def show_each_face(table: pd.DataFrame, methods: list[str], score: str = "psnr") -> None:
     """Each method's score on every test face, with the faces in the order of the first method's."""
     scores = table.pivot(index=["task", "face"], columns="method", values=score)
@@ -70,11 +75,12 @@ def show_each_face(table: pd.DataFrame, methods: list[str], score: str = "psnr")
     with plots.figure(size=(7.5, 3)) as ax:
         series = {plots.plain(method): scores[method].to_numpy() for method in methods}
         xlabel = plots.plain(f"test face, sorted by {methods[0]}")
-        plots.draw_lines(ax, series, xlabel=xlabel, ylabel=AXIS_LABELS[score], marker="o")
+        plots.draw_lines(ax, series, xlabel=xlabel, ylabel=HEADINGS.get(score, score), marker="o")
         ax.locator_params(axis="x", integer=True)
         ax.legend(**BESIDE)
 
 
+@plots.plot
 def show_resamples(means: Mapping[str, ArrayLike]) -> None:
     """Histograms of resampled mean gains, each with its middle 95% marked below it."""
     edges = np.histogram_bin_edges(np.concatenate([np.ravel(m) for m in means.values()]), 90)
@@ -89,8 +95,3 @@ def show_resamples(means: Mapping[str, ArrayLike]) -> None:
         ax.axvline(0, color=plots.GREY, linestyle="--", linewidth=1)
         ax.set(xlabel="mean gain in a resample (dB)", ylabel="resamples")
         ax.legend()
-
-
-def _gains(summary: pd.DataFrame, score: str) -> list[Interval]:
-    columns = [f"{score}_gain{end}" for end in ("", "_low", "_high")]
-    return [Interval(*row) for row in summary[columns].to_numpy()]

@@ -9,6 +9,7 @@ from fhlib.explore import plots
 from fhlib.imaging.metrics import psnr
 
 
+@plots.plot
 def errors_and_spectra(face: Array, errors: Mapping[str, Array]) -> None:
     """The face under each error, and the errors' singular values."""
     widths = [1] * len(errors) + [2]
@@ -19,6 +20,7 @@ def errors_and_spectra(face: Array, errors: Mapping[str, Array]) -> None:
         plots.draw_lines(axes[-1], spectra, xlabel="i", ylabel="$σ_i$ of the error", marker=".")
 
 
+@plots.plot
 def scalar_shrinkage(a: Array, costs: Mapping[float, Array], shrunk: Array) -> None:
     """The cost of each a for several inputs m, and the minimiser `shrunk` for inputs `a`."""
     with plots.figure(1, 2, size=(8, 3)) as (left, right):
@@ -35,6 +37,7 @@ def scalar_shrinkage(a: Array, costs: Mapping[float, Array], shrunk: Array) -> N
         left.legend(loc="lower center", ncols=len(costs), columnspacing=1, borderaxespad=0)
 
 
+@plots.plot
 def thresholded_images(noisy: Array, results: Mapping[float, Array], clean: Array) -> None:
     """An image and its thresholded versions, each with its rank and its PSNR against `clean`."""
     images = {"M": noisy} | {f"t = {t:g}": image for t, image in results.items()}
@@ -42,9 +45,12 @@ def thresholded_images(noisy: Array, results: Mapping[float, Array], clean: Arra
         f"{name}\nrank {np.linalg.matrix_rank(image)}, {psnr(image, clean):.1f} dB"
         for name, image in images.items()
     ]
-    plots.show(list(images.values()), titles, size=1.7)
+    with plots.figure(1, len(images), size=(1.7 * len(images), 2.5)) as axes:
+        for ax, image, title in zip(axes, images.values(), titles, strict=True):
+            plots.draw_image(ax, image, title)
 
 
+@plots.plot
 def unit_balls_and_angles(unit_balls: Mapping[int, Array], angles: Array) -> None:
     """The weights of penalty 1 for two patches at each angle, and the angles of real pairs."""
     with plots.figure(1, 2, size=(8.4, 3.1)) as (balls, histogram):

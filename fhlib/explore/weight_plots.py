@@ -8,6 +8,7 @@ from fhlib.checks import Array
 from fhlib.explore import plots
 
 
+@plots.plot
 def position_patches(face: Array, window: plots.Window, lr: Array, hr: Array) -> None:
     """A face with one patch marked, and training patches from there above their HR partners."""
     with plots.figure(2, 1 + len(lr), size=(8.4, 2.8)) as axes:
@@ -18,6 +19,7 @@ def position_patches(face: Array, window: plots.Window, lr: Array, hr: Array) ->
             plots.draw_image(bottom, large, "$A_i^H$")
 
 
+@plots.plot
 def gram_spectrum(eigenvalues: Array, ridge: float) -> None:
     """The sizes of a Gram matrix's eigenvalues, largest first, and the level of the ridge."""
     sizes = np.sort(abs(eigenvalues))[::-1]
@@ -28,6 +30,7 @@ def gram_spectrum(eigenvalues: Array, ridge: float) -> None:
         ax.legend(loc="center right")
 
 
+@plots.plot
 def weights_by_distance(
     distances: Array, weights: Mapping[str, Array], hr: Array, truth: Array
 ) -> None:
@@ -44,6 +47,7 @@ def weights_by_distance(
         axes[0, 0].set_ylabel("weight $x_i$ (scales differ)")
 
 
+@plots.plot
 def tau_curves(
     taus: Array, methods: Mapping[str, Mapping[float, Array]], bicubic: Mapping[float, float]
 ) -> None:

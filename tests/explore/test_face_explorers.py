@@ -11,7 +11,14 @@ from fhlib.explore import Comparison, FaceExplorer, PatchExplorer
 from fhlib.explore.widgets.explorer import GAP, WIDTH
 from fhlib.methods.base import MissingExtraError
 
-SETTINGS = [("lam", 0.1), ("eta", 100), ("side", "none"), ("side", "left")]
+SETTINGS = [
+    ("lam", 0.1),
+    ("eta", 100),
+    ("side", "none"),
+    ("side", "left"),
+    ("error", "l1"),
+    ("structure", "frobenius"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +93,7 @@ class TestFaceExplorer:
 
 class TestPatchExplorer:
     @pytest.mark.parametrize(
-        ("name", "value"), [*SETTINGS, ("mu", 0.1), ("patch_size", 4), ("overlap", 0)]
+        ("name", "value"), [*SETTINGS, ("mu", 0.1), ("rho", 1.3), ("patch_size", 4), ("overlap", 0)]
     )
     def test_each_parameter_traces_the_patch_again(self, task, name, value):
         explorer = PatchExplorer(task, face=1)
@@ -114,9 +121,24 @@ class TestPatchExplorer:
         for title, iterates in {"Q": trace.Q, "yQ": trace.aligned, "E": trace.E}.items():
             assert_allclose(panel(explorer, title).image, iterates[4])
         assert panel(explorer, "Residuals").cursor == 5
-        assert f"face {np.abs(trace.x[4]).argmax()}:" in explorer.rows[2][1].caption
+        assert f"face {np.abs(trace.x[4]).argmax()}:" in explorer.rows[3][1].caption
         explorer.controls["lam"].value = 2
         assert explorer.values["iteration"] == 5
+
+    def test_moving_the_slider_pauses_the_player_and_a_late_tick_is_ignored(self, task):
+        controls = PatchExplorer(task).controls
+        slider, play = controls["iteration"], controls["play"]
+        play.playing, play.value = True, 5
+        slider.value = 30
+        play.value = 6
+        assert (slider.value, play.value, play.playing) == (30, 30, False)
+        play.playing, play.value = True, 31
+        assert slider.value == 31
+
+    def test_e_and_t_keep_their_colours(self, task):
+        explorer = PatchExplorer(task)
+        spectra, residuals = panel(explorer, "Singular"), panel(explorer, "Residuals")
+        assert list(spectra.series) == list(residuals.series)[:2]
 
     def test_an_impossible_overlap_is_explained_and_can_be_undone(self, task):
         explorer = PatchExplorer(task)
@@ -127,7 +149,7 @@ class TestPatchExplorer:
 
     def test_false_convergence_is_pointed_out(self, pose):
         explorer = PatchExplorer(pose, fhlib.N2SOPR(mu=100))
-        assert explorer.result.warning in explorer.rows[3][0].text
+        assert explorer.result.warning in explorer.rows[0][0].text
 
 
 class Grey(fhlib.Hallucinator):
@@ -170,8 +192,23 @@ class TestComparison:
 
     def test_the_error_scale_is_shared(self, task):
         explorer = Comparison(task, ["bicubic", "lcr"])
-        explorer.controls["limit"].value = 0.05
+        explorer.controls["limit"].slider.value = 0.05
         assert [error.limits for error in explorer.rows[1][1:]] == [(-0.05, 0.05)] * 2
+        explorer.controls["limit"].box.value = 0.07
+        assert explorer.rows[1][1].limit == explorer.controls["limit"].slider.value == 0.07
+
+    def test_damage_is_that_of_the_tables(self, task):
+        explorer = Comparison(task, ["bicubic"], face=2, damage={"mine": np.flipud})
+        assert_allclose(explorer.lr, task.test_lr[2, ::-1])
+        explorer.controls["damage"].value = "impulses"
+        assert_allclose(explorer.lr, task.with_damage(fhlib.damage.Impulses()).test_lr[2])
+
+    def test_the_current_view_is_saved(self, task, tmp_path):
+        explorer = Comparison(task, ["bicubic"])
+        explorer.controls["noise"].value = 0.1
+        drawing = explorer.save(tmp_path / "view.pdf")
+        assert (tmp_path / "view.pdf").read_bytes().startswith(b"%PDF")
+        assert_allclose(drawing.axes[0].images[0].get_array(), explorer.lr)
 
     def test_offers_new_methods_and_fits_each_once_when_chosen(self, task, monkeypatch):
         monkeypatch.setitem(fhlib.METHODS, "grey", Grey)

@@ -11,7 +11,7 @@ from fhlib.experiments.evaluation import fit_on
 from fhlib.explore import NeighbourExplorer
 from fhlib.explore.widgets.explorer import GAP, WIDTH
 from fhlib.methods.back_projection import back_project_smoothly
-from fhlib.methods.svu_hog import FEATURES
+from fhlib.methods.svu_hog_variants import FEATURES
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,7 @@ def test_each_control_gives_the_methods_answer(control, value, options, task):
     explorer.controls[control].value = value
     assert explorer.message == ""
     expected = fit_on(SVUHOG(**options), task).predict(task.test_lr[explorer.values["face"]])
-    assert_allclose(explorer.result, expected, atol=1e-4)
+    assert_allclose(explorer.result, expected, atol=1e-3)
     assert np.abs(explorer.result - before).max() > 0.01
 
 

@@ -1,20 +1,14 @@
+import importlib
+import inspect
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
-from fhlib.explore import plots
-
-
-@pytest.fixture
-def shown(monkeypatch):
-    """The figures that were displayed."""
-    figures = []
-    monkeypatch.setattr(plots, "display", lambda *_, **__: None)
-    monkeypatch.setattr(plots, "to_png", figures.append)
-    return figures
+from fhlib.explore import figures, plots
 
 
 def test_images_share_one_grey_scale(shown):
@@ -56,7 +50,46 @@ def test_greys_stay_grey_beside_many_colours(rng):
     greys, colours = rng.integers(256, size=(100, 100, 1)), rng.integers(256, size=(100, 100, 3))
     drawing = Figure((2, 1), dpi=100)
     drawing.figimage(np.hstack([greys.repeat(3, axis=2), colours]).astype(np.uint8))
-    saved = np.asarray(Image.open(io.BytesIO(plots.to_png(drawing))).convert("RGB"), int)
+    saved = np.asarray(Image.open(io.BytesIO(figures.to_png(drawing))).convert("RGB"), int)
     assert np.ptp(saved[:, :100], axis=2).max() == 0
     assert np.abs(saved[:, :100] - greys).max() <= 1
     assert np.abs(saved[:, 100:] - colours).mean() < 20
+
+
+@pytest.mark.parametrize(
+    ("ending", "start"), [("pdf", b"%PDF"), ("SVG", b"<?xml"), ("png", b"\x89PNG")]
+)
+def test_a_plot_is_saved_and_its_figure_returned(tmp_path, capsys, ending, start):
+    path = tmp_path / "new folder" / f"figure.{ending}"
+    drawing = plots.show({"title": np.eye(4)}, path=path)
+    assert path.read_bytes().startswith(start)
+    assert isinstance(drawing, Figure) and drawing.axes[0].get_title() == "title"
+    assert capsys.readouterr() == ("", "")
+    with pytest.raises(ValueError, match=r"end it in \.pdf"):
+        plots.show(np.eye(4), path=tmp_path / "figure")
+
+
+def test_a_script_is_told_how_to_save_and_gets_no_bytes(capsys):
+    plots.show(np.eye(4))
+    printed = capsys.readouterr()
+    assert printed.out == "" and "path=" in printed.err and len(printed.err) < 100
+
+
+def test_a_cells_last_figure_shows_once_and_again_after_a_change(shown):
+    drawing = plots.show(np.eye(4))
+    drawing._ipython_display_()
+    assert len(shown) == 1
+    drawing.axes[0].set_title("changed")
+    drawing._ipython_display_()
+    assert len(shown) == 2
+
+
+def test_every_plot_takes_a_path():
+    wrapper = plots.show.__code__
+    for file in Path(plots.__file__).parent.glob("*_plots.py"):
+        module = importlib.import_module(f"fhlib.explore.{file.stem}")
+        for name, function in inspect.getmembers(module, inspect.isfunction):
+            if function.__module__ == module.__name__ and "plots.figure(" in inspect.getsource(
+                function
+            ):
+                assert function.__code__ is wrapper or name.startswith("_"), name

@@ -16,7 +16,9 @@ from fhlib.explore.widgets.panels import Panel
 
 # The room around the plotting area, for ticks and labels.
 LEFT, RIGHT, TOP, BOTTOM = 54, 10, 6, 34
-LEGEND_HEIGHT = 16
+LEGEND_HEIGHT, LABEL_WIDTH, DIGIT_WIDTH = 16, 20, 7
+
+Ticks = list[tuple[float, str]]
 
 
 @dataclass
@@ -56,7 +58,9 @@ class Chart(Panel):
     def area(self) -> tuple[int, int, int, int]:
         """The plotting area's left, top, width and height."""
         top = TOP + LEGEND_HEIGHT * any(self.series)
-        return LEFT, top, self.width - LEFT - RIGHT, self.height - top - BOTTOM
+        longest = max((len(label) for _, label in self._y_ticks), default=0)
+        left = max(LEFT, LABEL_WIDTH + DIGIT_WIDTH * longest)
+        return left, top, self.width - left - RIGHT, self.height - top - BOTTOM
 
     def spans(self) -> tuple[tuple[float, float], tuple[float, float]]:
         """The ends of both axes."""
@@ -68,9 +72,9 @@ class Chart(Panel):
         left, top, width, height = self.area
         (x0, x1), (y0, y1) = self.spans()
         parts = []
-        for tick, label in self._ticks(0):
+        for tick, label in self._x_ticks:
             parts.append(_text(left + (tick - x0) / (x1 - x0) * width, top + height + 13, label))
-        for tick, label in self._ticks(1):
+        for tick, label in self._y_ticks:
             y = top + (y1 - tick) / (y1 - y0) * height
             parts.append(f'<path class="fh-grid" d="M{left} {y:.1f}h{width}"/>')
             parts.append(_text(left - 4, y + 4, label, 'text-anchor="end"'))
@@ -107,8 +111,10 @@ class Chart(Panel):
             ax.plot(xs.T, ys.T, "--" if dashed else "-", color=ink, lw=points, solid_capstyle=cap)
             if cap == "round":  # matplotlib leaves out a line of no length
                 ax.plot(xs[:, 0], ys[:, 0], "o", color=ink, ms=points, mew=0)
-        for index, (axis, label) in enumerate([(ax.xaxis, self.xlabel), (ax.yaxis, self.ylabel)]):
-            ticks = dict(self._ticks(index))
+        for axis, label, ticks in (
+            (ax.xaxis, self.xlabel, dict(self._x_ticks)),
+            (ax.yaxis, self.ylabel, dict(self._y_ticks)),
+        ):
             axis.set_ticks(list(ticks), list(ticks.values()), fontsize=7.5)
             axis.set_label_text(plots.plain(label), fontsize=8)
             axis.labelpad = 1
@@ -135,17 +141,22 @@ class Chart(Panel):
     def _scaled(self, y: NDArray) -> NDArray:
         return np.log10(np.maximum(y, 1e-16)) if self.logy else y
 
-    def _ticks(self, axis: int) -> list[tuple[float, str]]:
-        low, high = self.spans()[axis]
-        whole = self.logy if axis else all(x.dtype.kind in "iu" for x, _ in self.points)
-        count = max(self.area[2 + axis] // (20 if axis else 45), 2)
-        steps = [1, 2, 3, 4, 6, 10] if axis and self.logy else [1, 2, 5, 10]
-        ticks = MaxNLocator(count, integer=whole, steps=steps).tick_values(low, high)
-        return [
-            (tick, f"{10.0**tick:.3g}" if axis and self.logy else f"{round(tick, 12):zg}")
-            for tick in ticks
-            if low <= tick <= high
-        ]
+    @cached_property
+    def _x_ticks(self) -> Ticks:
+        whole = all(x.dtype.kind in "iu" for x, _ in self.points)
+        return _round_ticks(*self.spans()[0], self.area[2] // 45, whole)
+
+    @cached_property
+    def _y_ticks(self) -> Ticks:
+        (low, high), count = self.spans()[1], (self.height - TOP - LEGEND_HEIGHT - BOTTOM) // 20
+        if not self.logy:
+            return _round_ticks(low, high, count)
+        if np.floor(high) > np.ceil(low):
+            powers = _round_ticks(low, high, count, True, (1, 2, 3, 4, 6, 10))
+            return [(power, f"{10.0**power:g}") for power, _ in powers if power == round(power)]
+        # Without two powers of ten in sight, the ticks go at round values.
+        values = _round_ticks(10.0**low, 10.0**high, min(count, 3))
+        return [(np.log10(value), label) for value, label in values]
 
 
 @dataclass
@@ -179,6 +190,14 @@ class Bars(Chart):
             x = x - 0.4 + (index + 0.5) * share
             feet = np.full(len(y), y0 if self.logy else 0)
             yield np.c_[x, x], np.c_[feet, y], max(share * self.area[2] / (x1 - x0), 1), "butt"
+
+
+def _round_ticks(
+    low: float, high: float, count: int, whole: bool = False, steps: tuple[int, ...] = (1, 2, 5, 10)
+) -> Ticks:
+    ticks = MaxNLocator(max(count, 2), integer=whole, steps=steps).tick_values(low, high)
+    tidy = (0.0 if abs(tick) < 1e-9 * (high - low) else tick for tick in ticks)
+    return [(tick, f"{tick:g}") for tick in tidy if low <= tick <= high]
 
 
 def _span(values: NDArray, margin: float) -> tuple[float, float]:

@@ -11,14 +11,14 @@ from typing import Any
 import anywidget
 import ipywidgets as widgets
 import matplotlib as mpl
-from matplotlib.figure import Figure
 
-from fhlib.explore import plots
+from fhlib.explore.figures import STYLE, Drawing, to_png
 from fhlib.explore.widgets.panels import Panel, Text
 from fhlib.methods.base import MissingExtraError
 
 #: Where this variable is set, an explorer shows a still picture in place of its widget.
 STILLS_VARIABLE = "FHLIB_STILLS"
+HOW_TO_RESUME = "to bring it to life, click this cell and choose Run > Run All Cells"
 #: In screen pixels. A row of this width fits JupyterLab on a 1366 x 768 screen.
 WIDTH, GAP, LINE_HEIGHT = 850, 12, 16
 
@@ -108,7 +108,15 @@ class Explorer(ABC):
             if control.has_trait("value") and control.description
         )
         note = self.message or f"A still picture: run this cell for the controls.\n{settings}"
-        return _still([*self.rows, [Text(note)]])
+        return to_png(_laid_out([*self.rows, [Text(note)]]))
+
+    def save(self, path: str | os.PathLike[str]) -> Drawing:
+        """Save the current view, without the controls, as PDF, SVG or PNG. Returns the figure."""
+        if self.message:
+            raise ValueError(f"there is no current view to save: {self.message}")
+        drawing = _laid_out(self.rows)
+        drawing.save(path)
+        return drawing
 
     def _send(self) -> None:
         self.canvas.send({"rows": self._html, "message": self.message, "busy": self._drawing})
@@ -121,15 +129,15 @@ class Explorer(ABC):
             self.click(event["x"], event["y"], self.rows[event["row"]][event["column"]])
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        text = {"text/plain": f"<{type(self).__name__}: run this cell in JupyterLab>"}
+        text = {"text/plain": f"<{type(self).__name__}: {HOW_TO_RESUME}>"}
         if os.environ.get(STILLS_VARIABLE):
             return {"image/png": self.still(), **text}
         return {**self.widget._repr_mimebundle_(**options), **text}
 
 
-def _still(rows: Rows) -> bytes:
+def _laid_out(rows: Rows) -> Drawing:
     """Lay the panels out as the canvas does, in pixels from the top left."""
-    drawing = Figure()
+    drawing = Drawing()
     placed, bottom = [], GAP // 2
     for row in filter(None, rows):
         titles = [_wrapped(panel.title, panel) for panel in row]
@@ -141,7 +149,7 @@ def _still(rows: Rows) -> bytes:
             bottom = max(bottom, top + panel.extent[1] + LINE_HEIGHT * len(caption) + GAP)
     width = max(left + panel.extent[0] for panel, left, *_ in placed) + GAP
     drawing.set_size_inches(width / 100, bottom / 100)
-    with mpl.rc_context(plots.STYLE):
+    with mpl.rc_context(STYLE):
         for panel, left, top, title_text, caption_text in placed:
             across, down = panel.extent[0] / width, panel.extent[1] / bottom
             ax = drawing.add_axes((left / width, 1 - top / bottom - down, across, down))
@@ -152,7 +160,7 @@ def _still(rows: Rows) -> bytes:
             drawing.text(
                 middle, 1 - (top + 4) / bottom - down, caption_text, va="top", size=8, **text
             )
-        return plots.to_png(drawing)
+    return drawing
 
 
 def _wrapped(text: str, panel: Panel) -> list[str]:

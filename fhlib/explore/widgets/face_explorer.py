@@ -34,7 +34,7 @@ class FaceExplorer(Explorer):
             {
                 **faces.n2sopr_controls(self._method),
                 "face": faces.face_choice(task, face),
-                "tau": inputs.ladder("LcR's τ", LcR().tau, LcR.tuning_grid["tau"]),
+                "tau": inputs.Ladder("LcR's τ", LcR().tau, LcR.tuning_grid["tau"]),
             }
         )
 
@@ -56,7 +56,12 @@ class FaceExplorer(Explorer):
             [
                 clickable(lr, "Input, {} × {}".format(*lr.shape), "click a patch", window),
                 *self._rivals(face, tau),
-                clickable(self.result, "N2SOPR", faces.scores(self.result, target), hr_window),
+                clickable(
+                    self.result,
+                    type(self.model).__name__,
+                    faces.scores(self.result, target),
+                    hr_window,
+                ),
                 clickable(target, "Target, {} × {}".format(*target.shape), "never seen", hr_window),
             ],
             [
@@ -74,8 +79,7 @@ class FaceExplorer(Explorer):
 
     def _solve(self, face: int, **settings: Any) -> tuple[Any, Array, Array]:
         model = self._fitted(**settings)
-        weights = model.weights(self.task.test_lr[face])
-        return model, weights, model.synthesise(weights).clip(0, 1)
+        return model, *faces.weights_and_face(model, self.task.test_lr[face])
 
     def _run_rivals(self, face: int, tau: float) -> list[Picture]:
         lcr = LcR(tau, patch_size=self._method.patch_size, overlap=self._method.overlap)

@@ -12,11 +12,15 @@ from sklearn.base import clone
 from fhlib.checks import Array
 from fhlib.experiments.evaluation import fit_on
 from fhlib.experiments.task import Task
+from fhlib.explore.plots import decibels
 from fhlib.explore.widgets import inputs
 from fhlib.explore.widgets.charts import Bars
-from fhlib.imaging.metrics import psnr, ssim
+from fhlib.imaging.metrics import ssim
 from fhlib.imaging.patches import PatchGrid
+from fhlib.methods.base import Hallucinator
 from fhlib.methods.n2sopr import N2SOPR
+from fhlib.methods.position_patch import PositionPatchMethod
+from fhlib.penalties import PENALTIES, Penalty, require_penalty
 
 LAMBDAS = (0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 2.5, 3, 4, 6)
 ETAS = (0, 1e-6, 1e-4, 0.01, 0.1, 1, 10, 100, 1000)
@@ -43,28 +47,40 @@ def n2sopr_controls(method: N2SOPR) -> dict[str, widgets.Widget]:
     if not isinstance(method, N2SOPR):
         raise TypeError(f"method is {method!r}; pass fhlib.N2SOPR(...), or use Comparison")
     return {
-        "lam": inputs.ladder("low rank λ", method.lam, LAMBDAS),
-        "eta": inputs.ladder("locality η", method.eta, ETAS),
+        "lam": inputs.Ladder("low rank λ", method.lam, LAMBDAS),
+        "eta": inputs.Ladder("locality η", method.eta, ETAS),
         "side": inputs.choice("Q", method.side, SIDES),
+        "error": _norm_choice("norm of E", "error", method.error),
+        "structure": _norm_choice("norm of T", "structure", method.structure),
     }
 
 
-def refitter(method: N2SOPR, task: Task) -> Callable[..., Any]:
-    """A function from changed parameters to a fitted copy of `method`.
+def _norm_choice(label: str, parameter: str, penalty: str | Penalty) -> widgets.Widget:
+    require_penalty(parameter, penalty)
+    own = [] if isinstance(penalty, str) else [(penalty.name, penalty)]
+    return inputs.choice(label, penalty, [*own, *((name, name) for name in PENALTIES)])
 
-    Fitting only cuts the training faces into patches, so it is redone only for a new tiling.
-    """
+
+def refitter(method: Hallucinator, task: Task) -> Callable[..., Any]:
+    """A function from changed parameters to a fitted copy of `method`, seldom refitted."""
 
     @lru_cache(maxsize=1)
-    def tiled(**tiling: int) -> Any:
-        return fit_on(clone(method).set_params(**tiling), task)
+    def trained(**fixed: Any) -> Any:
+        return fit_on(clone(method).set_params(**fixed), task)
 
     @lru_cache(maxsize=1)
     def fitted(**settings: Any) -> Any:
-        tiling = {name: settings[name] for name in ("patch_size", "overlap") if name in settings}
-        return copy(tiled(**tiling)).set_params(**settings)
+        fixed = {name: settings[name] for name in settings if name not in method.live_parameters}
+        return copy(trained(**fixed)).set_params(**settings)
 
     return fitted
+
+
+def weights_and_face(model: PositionPatchMethod, lr: Array) -> tuple[Array, Array]:
+    """Both from one solve, unless a user's subclass predicts in a way of its own."""
+    weights, kind = model.weights(lr), type(model)
+    is_stock = all(step.__module__.startswith("fhlib.") for step in (kind.predict, kind._predict))
+    return weights, model.synthesise(weights).clip(0, 1) if is_stock else model.predict(lr)
 
 
 def nearest_patch(grid: PatchGrid, point: tuple[float, float]) -> tuple[int, int]:
@@ -82,7 +98,7 @@ def as_fractions(x: float, y: float, shape: tuple[int, ...]) -> tuple[float, flo
 
 def scores(result: Array, target: Array) -> str:
     """A caption with the PSNR and the SSIM."""
-    return f"{psnr(result, target):.2f} dB, SSIM {ssim(result, target):.3f}"
+    return f"{decibels(result, target, 2)}, SSIM {ssim(result, target):.3f}"
 
 
 def weight_bars(weights: Array, width: int, height: int) -> Bars:

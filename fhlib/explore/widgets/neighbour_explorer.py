@@ -10,16 +10,17 @@ from sklearn.base import clone
 from fhlib.checks import Array
 from fhlib.experiments.evaluation import fit_on
 from fhlib.experiments.task import Task
+from fhlib.explore.plots import decibels
 from fhlib.explore.widgets import faces, inputs
 from fhlib.explore.widgets.charts import Bars, Curves
 from fhlib.explore.widgets.explorer import Explorer, Rows
 from fhlib.explore.widgets.panels import Panel, Picture, SignedMap
-from fhlib.imaging.metrics import psnr
 from fhlib.methods.back_projection import back_project, back_project_smoothly, objective
 from fhlib.methods.neighbour_embedding import Embedding
-from fhlib.methods.svu_hog import FEATURES, SVUHOG
+from fhlib.methods.svu_hog import SVUHOG
+from fhlib.methods.svu_hog_variants import FEATURES
 
-KINDS = {"by D', as written": False, "by interpolation": True}
+KINDS = {"by interpolation": True, "by D', as printed": False}
 NEED_A_FIT = ("features", "patch_size", "remove_mean", "detail")
 MOST_STEPS, MOST_NEIGHBOURS, SHOWN = 8, 20, 5
 FACE_PIXELS, PATCH_PIXELS, CHART_WIDTH = 130, 82, 270
@@ -42,18 +43,20 @@ class NeighbourExplorer(Explorer):
         self._fitted = lru_cache(maxsize=2)(self._fit)
         self._embedded = lru_cache(maxsize=1)(self._embed)
         largest = min(task.test_lr.shape[1:])
-        size = min(method.patch_size, largest)
-        spacing = min(method.patch_size - method.overlap, size)
+        grid = method.tiling(task.test_lr.shape[1:])
+        size, spacing = grid.size, grid.size - grid.overlap
+        own = {"your own": method.features} if callable(method.features) else {}
+        features = {**own, **{name: name for name in FEATURES}}
         steps = MOST_STEPS if method.back_projection else 0
         super().__init__(
             {
-                "features": inputs.choice("feature", method.features, FEATURES),
+                "features": inputs.choice("feature", method.features, features),
                 "k": inputs.slider("K", method.k, 1, max(MOST_NEIGHBOURS, method.k)),
                 "face": face_choice,
                 "patch_size": inputs.slider("patch size", size, 1, largest),
                 "spacing": inputs.slider("spacing", spacing, 1, largest),
                 "remove_mean": inputs.toggle("remove the mean", method.remove_mean),
-                "smooth": inputs.choice("BP spreads", method.back_projection == "smooth", KINDS),
+                "smooth": inputs.choice("BP spreads", method.back_projection is not True, KINDS),
                 "steps": inputs.slider("BP steps", steps, 0, MOST_STEPS),
                 "detail": inputs.toggle("embed the detail", method.detail),
             }
@@ -94,13 +97,13 @@ class NeighbourExplorer(Explorer):
                 box=window,
                 on_click=self._choose,
             ),
-            picture(first, "First estimate", _decibels(first, target)),
+            picture(first, "First estimate", decibels(first, target, 2)),
             picture(
                 self.result,
                 f"After step {steps}",
-                _decibels(self.result, target),
+                decibels(self.result, target, 2),
             ),
-            picture(spline, "Spline", _decibels(spline, target)),
+            picture(spline, "Spline", decibels(spline, target, 2)),
             Curves(
                 {"": (np.arange(len(values)), values)},
                 "Back-projection (BP)",
@@ -135,7 +138,7 @@ class NeighbourExplorer(Explorer):
             for patch, weight in zip(hr_patches, weights, strict=False)
         ]
         size: Any = {"width": CHART_WIDTH, "height": PATCH_PIXELS + 30}
-        curves = {"input": feature, "neighbour 1": model.search_.points[neighbours[0]]}
+        curves = {"input": feature, "neighbour 1": model.features_[neighbours[0]]}
         upper.append(Curves(curves, "Feature f", xlabel="entry", ylabel="value", **size))
         lower.append(Bars({"": weights}, "All K weights", xlabel="neighbour", ylabel="x", **size))
         return [upper, lower]
@@ -144,12 +147,8 @@ class NeighbourExplorer(Explorer):
         self._point = faces.as_fractions(x, y, self.task.test_lr.shape[1:])
 
     def _fit(self, **settings: Any) -> Any:
-        return fit_on(clone(self._method).set_params(**settings), self.task)
+        return fit_on(clone(self._method).set_params(back_projection=True, **settings), self.task)
 
     def _embed(self, model: SVUHOG, _k: int, face: int) -> tuple[Embedding, Array, Array]:
         lr = self.task.test_lr[face]
         return model.embed(lr), model.describe(lr), model.first_estimate(lr)
-
-
-def _decibels(result: Array, target: Array) -> str:
-    return f"{psnr(result, target):.2f} dB"

@@ -2,7 +2,6 @@
 
 from functools import lru_cache, partial
 
-import ipywidgets as widgets
 import numpy as np
 
 from fhlib.checks import Array
@@ -11,9 +10,11 @@ from fhlib.explore.widgets import faces, inputs
 from fhlib.explore.widgets.charts import Bars, Curves
 from fhlib.explore.widgets.explorer import Explorer, Rows
 from fhlib.explore.widgets.panels import Panel, Picture, SignedMap, Text
-from fhlib.methods.n2sopr import N2SOPR, Trace
+from fhlib.methods.n2sopr import N2SOPR
+from fhlib.methods.n2sopr_trace import Trace
 
-MUS = (0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
+MUS = (0.001, 0.01, 0.03, 0.1, 0.3, 1, 2, 3, 4, 5, 6, 7, 8, 10, 15, 30, 100)
+RHOS = (1, 1.01, 1.02, 1.05, 1.1, 1.2, 1.3, 1.5, 2, 3)
 LARGEST_PATCH = 8
 STRONGEST = 6
 PATCH_PIXELS, CHART_HEIGHT = 90, 145
@@ -34,18 +35,16 @@ class PatchExplorer(Explorer):
         objective = faces.n2sopr_controls(method)
         largest = max(LARGEST_PATCH, method.patch_size)
         iteration = inputs.slider("iteration", 1, 1, 1)
-        play = widgets.Play(value=1, min=1, max=1, interval=120, show_repeat=False)
-        widgets.link((iteration, "max"), (play, "max"))
-        widgets.link((iteration, "value"), (play, "value"))
         super().__init__(
             {
                 **objective,
                 "patch_size": inputs.slider("patch size", method.patch_size, 1, largest),
                 "overlap": inputs.slider("overlap", method.overlap, 0, largest - 1),
                 "face": faces.face_choice(task, face),
-                "mu": inputs.ladder("first μ", method.mu, MUS),
+                "mu": inputs.Ladder("first μ", method.mu, MUS),
+                "rho": inputs.Ladder("growth ρ", method.rho, RHOS),
                 "iteration": iteration,
-                "play": play,
+                "play": inputs.player(iteration),
             }
         )
 
@@ -59,10 +58,10 @@ class PatchExplorer(Explorer):
         step = self._current_step(trace)
         lr_patches, hr_patches = self.model.training_patches(*self.patch)
         return [
+            [_status(trace, step)],  # first, so that a warning is beside the controls
             self._patches(face, trace, step, np.tensordot(trace.x[step], hr_patches, 1)),
             _charts(trace, step, self.model.tol),
             _strongest(trace.x[step], lr_patches, hr_patches),
-            [_status(trace, step)],
         ]
 
     def _current_step(self, trace: Trace) -> int:
@@ -83,6 +82,7 @@ class PatchExplorer(Explorer):
         grey = partial(Picture, size=PATCH_PIXELS, limits=(low, high))
         Q = trace.Q[step]
         kind = "a reflection" if np.linalg.det(Q) < 0 else "a rotation"
+        kind = kind if np.allclose(Q.T @ Q, np.eye(len(Q))) else "not orthogonal"
         return [
             Picture(
                 lr,
@@ -108,7 +108,7 @@ class PatchExplorer(Explorer):
 
 
 def _charts(trace: Trace, step: int, tolerance: float) -> list[Panel]:
-    spectra = {"of T": trace.T[step], "of E": trace.E[step]}
+    spectra = {"E": trace.E[step], "T": trace.T[step]}
     residuals = dict(zip(("E", "T"), trace.residuals.T, strict=True))
     return [
         faces.weight_bars(trace.x[step], width=310, height=CHART_HEIGHT),
@@ -148,5 +148,5 @@ def _strongest(weights: Array, lr_patches: Array, hr_patches: Array) -> list[Pan
 def _status(trace: Trace, step: int) -> Text:
     return Text(
         f"Iteration {step + 1} of {len(trace.x)}: objective {trace.objective[step]:.4f}, "
-        f"μ = {trace.mu[step]:.3g}. {trace.warning or ''}"
+        f"μ = {trace.mu[step]:.3g}. {f'⚠ {trace.warning}' if trace.warning else ''}"
     )

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from fhlib.checks import Array, as_image
-from fhlib.explore.procrustes_plots import score
+from fhlib.explore.plots import decibels
 from fhlib.explore.widgets import inputs
 from fhlib.explore.widgets.charts import Curves
 from fhlib.explore.widgets.explorer import Explorer, Rows
@@ -47,7 +47,7 @@ class ProcrustesPlayground(Explorer):
             {
                 "change": inputs.choice("change", TURN, (TURN, *CHANGES)),
                 "amount": inputs.slider("amount", 8, 0, 20),
-                "noise": inputs.ladder("noise", 0, (0.001, 0.003, 0.01, 0.03, 0.1)),
+                "noise": inputs.Ladder("noise", 0, (0.001, 0.003, 0.01, 0.03, 0.1)),
                 "side": inputs.choice("side", "right", {"right: XQ": "right", "left: QX": "left"}),
                 "region": inputs.choice("work on", REGIONS[0], REGIONS),
             }
@@ -68,8 +68,8 @@ class ProcrustesPlayground(Explorer):
         kind = "a rotation" if np.linalg.det(Q) > 0 else "a reflection"
         return [
             [
-                Picture(X, "X", score(X, B)),
-                Picture(self.result, fit, score(self.result, B)),
+                Picture(X, "X", decibels(X, B)),
+                Picture(self.result, fit, decibels(self.result, B)),
                 Picture(B, "the target B"),
                 SignedMap(self.result - B, f"{fit} − B", limit=0.3),
             ],

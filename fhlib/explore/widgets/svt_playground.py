@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fhlib.checks import Array, as_image
+from fhlib.explore.plots import decibels
 from fhlib.explore.widgets import inputs
 from fhlib.explore.widgets.charts import Curves
 from fhlib.explore.widgets.explorer import Explorer, Rows
 from fhlib.explore.widgets.panels import Picture, SignedMap
-from fhlib.imaging.metrics import psnr
 from fhlib.linalg import svt
 
 THRESHOLDS = (0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.2, 1.5, 2, 3, 5, 10, 20, 50)
@@ -37,7 +37,7 @@ class SVTPlayground(Explorer):
         self._noise = np.random.default_rng(0).normal(size=self.image.shape)
         super().__init__(
             {
-                "threshold": inputs.ladder("threshold t", 0.3, THRESHOLDS),
+                "threshold": inputs.Ladder("threshold t", 0.3, THRESHOLDS),
                 "noise": inputs.slider("noise", 0.05, 0.0, 0.2, 0.01),
                 "rule": inputs.choice("rule", "SVT", list(RULES)),
             }
@@ -51,7 +51,7 @@ class SVTPlayground(Explorer):
         self.cost = t * after.sum() + np.sum((X - M) ** 2) / 2
 
         kept = after[after > 1e-9]
-        scores = [f"{psnr(image.clip(0, 1), self.image):.1f} dB" for image in (M, X)]
+        scores = [decibels(image, self.image) for image in (M, X)]
         return [
             [
                 Picture(M, "M: image + noise", scores[0]),
