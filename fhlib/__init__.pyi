@@ -6,6 +6,7 @@ from .experiments.classifier import SRC as SRC
 from .experiments.evaluation import evaluate as evaluate
 from .experiments.outside import OutsideResults as OutsideResults
 from .experiments.outside import write_inputs as write_inputs
+from .experiments.paired import paired_task as paired_task
 from .experiments.protocols import folds as folds
 from .experiments.protocols import frontal_task as frontal_task
 from .experiments.protocols import pose_task as pose_task
