@@ -1,4 +1,5 @@
 # ruff: noqa: TID252
+from . import damage as damage
 from . import explore as explore
 from .datasets.faceset import FaceSet as FaceSet
 from .datasets.load import load_faces as load_faces
@@ -18,7 +19,6 @@ from .experiments.sweeps import tune as tune
 from .experiments.tables import paper_table as paper_table
 from .experiments.task import Pairs as Pairs
 from .experiments.task import Task as Task
-from .imaging import damage as damage
 from .imaging.alignment import align as align
 from .imaging.degradation import Degradation as Degradation
 from .imaging.metrics import psnr as psnr

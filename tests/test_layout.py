@@ -12,6 +12,7 @@ LAYERS = [
     | {"advice", "progress"},
     {"kernels"},
     {"linalg", "penalties", "imaging"},
+    {"damage"},
     {"methods", "datasets"},
     {"experiments"},
     {"portraits"},

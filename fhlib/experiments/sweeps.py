@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from fhlib.checks import require_count
+from fhlib.damage import Damage, name_of, named_damage
 from fhlib.experiments.cache import Cache
 from fhlib.experiments.evaluation import (
     COLUMNS,
@@ -22,7 +23,6 @@ from fhlib.experiments.evaluation import (
     run_trials,
 )
 from fhlib.experiments.task import Task
-from fhlib.imaging.damage import Damage, name_of, named_damage
 from fhlib.methods.base import Hallucinator
 from fhlib.penalties import Penalty
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fhlib.checks import Array, require_count
-from fhlib.imaging.damage import Damage, Noise, spoil
+from fhlib.damage import Damage, Noise, spoil
 from fhlib.imaging.degradation import Degradation
 
 VALIDATION_FOLDS = 4

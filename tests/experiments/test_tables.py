@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import fhlib
+from fhlib.damage import Band, Impulses
 from fhlib.explore.result_plots import report
-from fhlib.imaging.damage import Band, Impulses
 
 METHODS = {"l1": fhlib.Bicubic(), "50%_λ & $x$": fhlib.MeanFace()}
 

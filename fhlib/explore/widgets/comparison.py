@@ -6,12 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 from fhlib.checks import Array, require_choice, require_number
-from fhlib.experiments.evaluation import fit_on, named, training_pairs
-from fhlib.experiments.task import Task
-from fhlib.explore.widgets import faces, inputs
-from fhlib.explore.widgets.explorer import GAP, WIDTH, Explorer, Rows
-from fhlib.explore.widgets.panels import Picture, SignedMap
-from fhlib.imaging.damage import (
+from fhlib.damage import (
     JPEG,
     Band,
     Block,
@@ -23,6 +18,11 @@ from fhlib.imaging.damage import (
     named_damage,
     spoil,
 )
+from fhlib.experiments.evaluation import fit_on, named, training_pairs
+from fhlib.experiments.task import Task
+from fhlib.explore.widgets import faces, inputs
+from fhlib.explore.widgets.explorer import GAP, WIDTH, Explorer, Rows
+from fhlib.explore.widgets.panels import Picture, SignedMap
 from fhlib.methods.base import Hallucinator
 from fhlib.methods.registry import METHODS
 
