@@ -7,7 +7,9 @@ import argparse
 import os
 import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
@@ -22,29 +24,46 @@ METADATA = {
 }
 
 
-def refresh(path: Path) -> None:
-    """Run one notebook and rewrite it. If a cell fails, the file stays as it was."""
-    notebook = nbformat.read(path, as_version=4)
+def run(notebook: nbformat.NotebookNode, **options: Any) -> None:
+    """Run a notebook on ORL, and keep the outputs that belong to the lesson."""
     environment = {name: value for name, value in os.environ.items() if name != "FHLIB_DATA"}
     # Files that a lesson writes go to a folder that is thrown away.
     with tempfile.TemporaryDirectory() as folder:
-        NotebookClient(
-            notebook, kernel_name="python3", record_timing=False, coalesce_streams=True
-        ).execute(cwd=folder, env={**environment, STILLS_VARIABLE: "1"})
+        NotebookClient(notebook, kernel_name="python3", record_timing=False, **options).execute(
+            cwd=folder, env={**environment, STILLS_VARIABLE: "1"}
+        )
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = _joined(filter(_belongs, cell.outputs))
+
+
+def refresh(path: Path) -> None:
+    """Run one notebook and rewrite it. If a cell fails, the file stays as it was."""
+    notebook = nbformat.read(path, as_version=4)
+    run(notebook)
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         cell.metadata.pop("execution", None)
-        if cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if _belongs(output, path)]
     nbformat.write(notebook, path)
 
 
-def _belongs(output: nbformat.NotebookNode, path: Path) -> bool:
-    """Progress bars, compile notices and warnings are not part of a lesson."""
+def _belongs(output: nbformat.NotebookNode) -> bool:
+    """Warnings, widgets and the blanks that progress bars leave are not part of a lesson."""
     if output.get("name") == "stderr":
-        print(f"{path.name}: left out {output.text.strip()[-300:]!r}")
+        print(f"left out: {output.text.strip()[-300:]!r}")
         return False
-    return WIDGET_VIEW not in output.get("data", {})
+    return "data" not in output or (bool(output.data) and WIDGET_VIEW not in output.data)
+
+
+def _joined(outputs: Iterable[nbformat.NotebookNode]) -> list[nbformat.NotebookNode]:
+    """Printed text arrives in pieces that depend on timing."""
+    joined: list[nbformat.NotebookNode] = []
+    for output in outputs:
+        if joined and joined[-1].output_type == output.output_type == "stream":
+            joined[-1].text += output.text
+        else:
+            joined.append(output)
+    return joined
 
 
 def main() -> None:

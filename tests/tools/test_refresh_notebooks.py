@@ -8,13 +8,18 @@ LESSON = """
 import os, sys, ipywidgets
 from fhlib.explore.widgets.explorer import Explorer
 from fhlib.explore.widgets.panels import Text
+from fhlib.progress import StatusLine
 
 class Hello(Explorer):
     def draw(self):
         return [[Text("hello")]]
 
 print("compiling", file=sys.stderr)
-print(os.environ.get("FHLIB_DATA"))
+print(os.environ.get("FHLIB_DATA"), end="")
+bar = StatusLine()
+bar.write("50%")
+bar.write("")
+print()
 display(ipywidgets.IntProgress())
 Hello({})
 """
@@ -26,7 +31,7 @@ def notebook(tmp_path, source):
     return path
 
 
-def test_stores_a_still_and_no_widget_notice_or_private_data(tmp_path, monkeypatch):
+def test_stores_a_still_and_no_widget_bar_notice_or_private_data(tmp_path, monkeypatch):
     monkeypatch.setenv("FHLIB_DATA", str(tmp_path))
     path = notebook(tmp_path, LESSON)
     refresh(path)
