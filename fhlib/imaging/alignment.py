@@ -19,20 +19,14 @@ def align(photo: NDArray, landmarks: ArrayLike, shape: tuple[int, int] = (80, 80
     The eye-to-mouth height sets the scale, since the eyes' spacing shrinks as the head turns.
     A colour photo gives a colour crop. Where the crop leaves the photo, its edge repeats.
     """
-    if photo.ndim < 2 or photo.shape[2:] not in ((), (3,)):
-        raise ValueError(
-            f"photo has shape {photo.shape}; pass (height, width) or (height, width, 3)"
-        )
-    if photo.dtype.kind != "u":
-        as_images(photo.reshape(len(photo), -1), "photo")
+    photo = check_photo(photo)
     points = check_landmarks(landmarks, photo.shape[:2])
-    eye_midpoint, across, down, _ = _face_axes(points)
+    centre, (across, down) = crop_axes(points)
     height, width = shape
-    step = crop_height(points) / height  # photo pixels per crop pixel
-    rows = (np.arange(height) - (EYE_LEVEL * height - 0.5))[:, None, None]
+    rows = (np.arange(height) - (height - 1) / 2)[:, None, None]
     columns = (np.arange(width) - (width - 1) / 2)[None, :, None]
-    x, y = np.moveaxis(eye_midpoint + step * (rows * down + columns * across), -1, 0)
-    return _sample(photo, y, x, step)
+    x, y = np.moveaxis(centre + (rows * down + columns * across) / height, -1, 0)
+    return _sample(photo, y, x, crop_height(points) / height)
 
 
 def resize(photo: NDArray, shape: tuple[int, int]) -> Array:
@@ -49,6 +43,25 @@ def resize(photo: NDArray, shape: tuple[int, int]) -> Array:
 def crop_height(points: Array) -> float:
     """How many of the photo's own pixels the height of its aligned crop spans."""
     return _face_axes(points)[-1] / (MOUTH_LEVEL - EYE_LEVEL)
+
+
+def crop_axes(points: Array) -> tuple[Array, Array]:
+    """The centre of the square aligned crop, and its sides as vectors: across, then down."""
+    eye_midpoint, across, down, _ = _face_axes(points)
+    sides = crop_height(points) * np.array([across, down])
+    return eye_midpoint + (0.5 - EYE_LEVEL) * sides[1], sides
+
+
+def check_photo(photo: ArrayLike) -> NDArray:
+    """Return a grey or colour photo as an array, or say what is wrong with its shape or values."""
+    pixels = np.asarray(photo)
+    if pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,)) or not pixels.size:
+        raise ValueError(
+            f"photo has shape {pixels.shape}; pass (height, width) or (height, width, 3)"
+        )
+    if pixels.dtype.kind != "u":
+        as_images(pixels.reshape(len(pixels), -1), "photo")
+    return pixels
 
 
 def check_landmarks(landmarks: ArrayLike, photo_shape: tuple[int, ...]) -> Array:
