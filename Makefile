@@ -5,7 +5,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed-$(EXTRAS)
 
-.PHONY: lab test notebooks bench results setup
+.PHONY: lab test notebooks bench results weights setup
 
 lab: setup
 	$(BIN)/fhlib lab course $(ARGS)
@@ -21,6 +21,11 @@ bench: setup
 
 results: setup
 	$(BIN)/python -m tools.make_results $(ARGS)
+
+weights:
+	$(MAKE) setup EXTRAS=deep
+	$(BIN)/python -m tools.train_network
+	$(BIN)/python -m tools.train_finder
 
 setup: $(INSTALLED)
 

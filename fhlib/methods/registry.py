@@ -3,6 +3,7 @@
 from fhlib.methods.base import Hallucinator
 from fhlib.methods.beyond.detail_regression import DetailRegression
 from fhlib.methods.beyond.frontalizer import Frontalizer
+from fhlib.methods.beyond.residual_net import ResidualNet
 from fhlib.methods.controls import Bicubic, Blend, MeanFace
 from fhlib.methods.n2sopr import N2SOPR
 from fhlib.methods.rivals.asds import ASDS
@@ -35,4 +36,5 @@ METHODS: dict[str, type[Hallucinator]] = {
     "svu-hog": SVUHOG,
     "frontalizer": Frontalizer,
     "detail-regression": DetailRegression,
+    "residual-net": ResidualNet,
 }

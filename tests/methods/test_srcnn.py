@@ -7,7 +7,6 @@ from scipy.signal import correlate
 
 import fhlib
 from fhlib.methods.base import MissingExtraError
-from fhlib.methods.rivals import srcnn
 from fhlib.methods.rivals.srcnn import SRCNN
 
 
@@ -23,7 +22,7 @@ def fitted(task, faces=10, **parameters):
 
 def test_without_torch_fit_says_how_to_get_it(frontal, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(MissingExtraError, match=r'pip install "\.\[deep\]"'):
+    with pytest.raises(MissingExtraError, match=r"SRCNN needs PyTorch.* pip install .?torch"):
         fitted(frontal)
 
 
@@ -59,14 +58,9 @@ def test_a_seed_repeats_and_leaves_torchs_state_alone(torch, frontal, tmp_path, 
 
 
 @pytest.mark.slow
-def test_it_trains_again_only_when_data_parameters_or_code_change(torch, frontal, monkeypatch):
-    trainings = []
-    monkeypatch.setattr(srcnn, "trange", lambda n, **_: trainings.append(n) or range(n))
-    fitted(frontal, steps=2)
-    fitted(frontal, steps=2)
-    assert trainings == [2]
-    fitted(frontal, steps=3)
-    fitted(frontal, faces=9, steps=2)
-    monkeypatch.setattr("fhlib.weight_cache.source_digest", lambda file: "edited")
-    fitted(frontal, steps=2)
-    assert trainings == [2, 3, 2, 2]
+def test_it_trains_again_only_when_data_or_parameters_change(torch, frontal, tmp_path):
+    counts = []
+    for options in ({"steps": 2}, {"steps": 2}, {"steps": 3}, {"steps": 2, "faces": 9}):
+        fitted(frontal, **options)
+        counts.append(len(list((tmp_path / "weights").iterdir())))
+    assert counts == [1, 1, 2, 3]

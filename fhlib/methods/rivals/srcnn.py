@@ -1,18 +1,12 @@
 """A three-layer convolutional network. It needs PyTorch, the optional extra `deep`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from tqdm.auto import trange
 
 from fhlib.checks import Array, require_count, require_number
-from fhlib.methods.base import Hallucinator, MissingExtraError
-from fhlib.weight_cache import trained_once
-
-Tensor = Any  # torch is imported only when it is needed
+from fhlib.methods.base import Hallucinator
+from fhlib.methods.training import Tensor, descend, torch_on_one_thread
+from fhlib.weight_cache import Weights, trained_once
 
 MARGIN = 6  # pixels that the 9x9 and 5x5 filters take off each side
 CROP, BATCH = 33, 8
@@ -48,13 +42,13 @@ class SRCNN(Hallucinator):
         require_count("seed", self.seed, least=0)
 
     def _fit(self, lr: Array, hr: Array) -> None:
-        with _torch_on_one_thread():
+        with torch_on_one_thread("SRCNN"):
             settings = int(self.steps), float(self.learning_rate), int(self.seed)
-            layers = trained_once(_train, self._inputs(lr), hr.astype(np.float32), *settings)
-        self.layers_ = [layer.numpy() for layer in layers]
+            layers = _train(self._inputs(lr), hr.astype(np.float32), *settings)
+        self.layers_ = list(layers.values())
 
     def _predict(self, lr: Array) -> Array:
-        with _torch_on_one_thread() as torch:
+        with torch_on_one_thread("SRCNN") as torch:
             layers = [torch.tensor(layer) for layer in self.layers_]
             faces = (torch.tensor(self._inputs(face[None])) for face in lr)
             return np.concatenate([_forward(layers, face).numpy() for face in faces])
@@ -63,23 +57,6 @@ class SRCNN(Hallucinator):
         """Enlargements, with their edges repeated so that the output has the HR size."""
         enlarged = self.degradation_.enlarge(lr).astype(np.float32)
         return np.pad(enlarged, [(0, 0), (MARGIN, MARGIN), (MARGIN, MARGIN)], mode="edge")
-
-
-@contextmanager
-def _torch_on_one_thread() -> Iterator[Any]:
-    """Threads reorder sums, and training amplifies that: one thread makes a seed repeatable."""
-    try:
-        import torch
-    except ImportError:
-        raise MissingExtraError(
-            'SRCNN needs PyTorch; run pip install ".[deep]" in the project\'s folder'
-        ) from None
-    users_setting = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield torch
-    finally:
-        torch.set_num_threads(users_setting)
 
 
 def _forward(layers: list[Tensor], images: Tensor) -> Tensor:
@@ -95,7 +72,8 @@ def _forward(layers: list[Tensor], images: Tensor) -> Tensor:
     return fold(patches, (height - 4, width - 4), kernel_size=5, padding=4)[:, 0] + b3
 
 
-def _train(inputs: Array, hr: Array, steps: int, learning_rate: float, seed: int) -> list[Tensor]:
+@trained_once(descend)
+def _train(inputs: Array, hr: Array, steps: int, learning_rate: float, seed: int) -> Weights:
     import torch
 
     random = np.random.default_rng(seed)
@@ -122,17 +100,14 @@ def _train(inputs: Array, hr: Array, steps: int, learning_rate: float, seed: int
             *(pass_through + DETAIL_SIZE * w3, DETAIL_SIZE * b3),
         ]
 
-    optimiser = torch.optim.Adam(learned, learning_rate, eps=1e-12, fused=True)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, total_iters=steps)
-    with torch.enable_grad():
-        for _ in trange(steps, desc="Training SRCNN", leave=False):
-            where = tuple(random.integers(input_crops.shape[:3], size=(BATCH, 3)).T)
-            outputs = _forward(layers(), torch.tensor(input_crops[where]))
-            optimiser.zero_grad()
-            torch.nn.functional.mse_loss(outputs, torch.tensor(hr_crops[where])).backward()
-            optimiser.step()
-            schedule.step()
-    return [layer.detach() for layer in layers()]
+    def loss() -> Tensor:
+        where = tuple(random.integers(input_crops.shape[:3], size=(BATCH, 3)).T)
+        outputs = _forward(layers(), torch.tensor(input_crops[where]))
+        return torch.nn.functional.mse_loss(outputs, torch.tensor(hr_crops[where]))
+
+    descend(loss, [torch.optim.Adam(learned, learning_rate, eps=1e-12, fused=True)], steps, "SRCNN")
+    names = "w1", "b1", "w2", "b2", "w3", "b3"
+    return {name: layer.detach().numpy() for name, layer in zip(names, layers(), strict=True)}
 
 
 def _whitening(images: Array, random: np.random.Generator) -> tuple[Array, Array]:
