@@ -31,7 +31,8 @@ SPELLINGS |= FILE_COLUMN
 PHOTO_NAME = re.compile(
     r".+\.(jpe?g|png|p[gp]m|tiff?|bmp|gif|webp|hei[cf]|avif|jp2)", re.IGNORECASE
 )
-NOBODY = ("", "-", "?", "n/a", "#n/a", "nan", "none", "null", "unknown")
+#: What people, programs and spreadsheets write where they do not know.
+NOBODY = re.compile(r"[-?]*|#?[nN]/[aA]|NaN|nan|None|NULL|[uU]nknown|#.+[!?]")
 
 
 def people_table(people: People | None) -> Path | None:
@@ -72,7 +73,7 @@ def read_people(path: Path) -> dict[str, str]:
             is_note = not person and not PHOTO_NAME.fullmatch(file)
             if not file or is_note or column_names([file], FILE_COLUMN) == ["file"]:
                 continue  # an empty row, a note, or the header again
-            if person.casefold() in NOBODY:
+            if NOBODY.fullmatch(person):
                 raise ValueError(f"line {line} gives no person for {file}; add one, or delete it")
             if person_key(people.setdefault(file, person)) != person_key(person):
                 raise ValueError(f"line {line} gives {file} a second person; keep one row")
@@ -84,6 +85,7 @@ def read_people(path: Path) -> dict[str, str]:
 def person_key(name: str) -> str:
     """The same for all spellings of a name: in case, accents' encoding, spaces, or 7, 007, 7.0."""
     key = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    key = "".join(filter(str.isprintable, key))
     number = re.fullmatch(r"'?0*(\d+)([.,]00?)?", key)
     return number[1] if number else key
 

@@ -17,8 +17,9 @@ Sketch = NDArray[np.float32]
 SKETCH_SHAPE = 10, 10
 #: A copy's sketch correlates with the original's by more than this. So do a few strangers'.
 ALIKE = 0.96
-FINEST_SIDE = 256
-#: The mismatch that a copy may have, from this many pixels a side. Different people's is twice it.
+#: Photos are compared at the smaller one's size, within these bounds.
+SMALLEST_SIDE, FINEST_SIDE = 5, 256
+#: The mismatch that a copy may have, from this many pixels a side. Strangers have twice it.
 TOLERANCE, AMPLE_SIDE = 0.3, 64
 SIMILARITIES_AT_ONCE = 4_000_000
 
@@ -52,18 +53,26 @@ def is_same_photo(first: NDArray, second: NDArray) -> bool:
     >>> is_same_photo(photos[0], fhlib.Degradation.box(2)(photos[0])), is_same_photo(*photos[:2])
     (True, False)
     """
-    side = min(*first.shape[:2], *second.shape[:2])
+    shape = np.minimum(first.shape[:2], second.shape[:2]).clip(max=FINEST_SIDE)
+    if shape.min() < SMALLEST_SIDE:
+        return False
+    while True:
+        greys = [_reduced(photo, tuple(shape)) for photo in (first, second)]
+        # A copy that was blurred, or reduced and enlarged again, has only a smaller size's detail.
+        low, high = sorted(ndimage.laplace(grey).std() / (grey.std() + 1e-6) for grey in greys)
+        if low >= high / 2 or shape.min() < 3 * SMALLEST_SIDE:
+            break
+        shape = shape * 3 // 4
     # The fewer the pixels, the more alike two people can be.
-    return side > 1 and mismatch(first, second) < TOLERANCE * min(side / AMPLE_SIDE, 1) ** 1.5
+    return bool(_mismatch(greys) < TOLERANCE * min(shape.min() / AMPLE_SIDE, 1) ** 1.5)
 
 
-def mismatch(first: NDArray, second: NDArray) -> float:
+def _mismatch(greys: list[Array]) -> float:
     """How far two photos' detail differs where it differs most, relative to its strength there.
 
     An average would not do: two people before one backdrop agree in all but the face.
     """
-    shape = np.minimum(first.shape[:2], second.shape[:2]).clip(max=FINEST_SIDE)
-    details = [_detail(_reduced(photo, tuple(shape))) for photo in (first, second)]
+    details = [_detail(grey) for grey in greys]
     if not all(detail.any() for detail in details):
         return np.inf  # a blank photo shows nobody
     soft, sharp = sorted(details, key=lambda detail: ndimage.laplace(detail).std())
@@ -73,7 +82,8 @@ def mismatch(first: NDArray, second: NDArray) -> float:
     fitted = basis @ np.linalg.lstsq(basis.reshape(soft.size, -1), soft.ravel())[0]
     error = ndimage.gaussian_filter((fitted - soft) ** 2, 3)
     strength = ndimage.gaussian_filter((fitted**2 + soft**2) / 2, 3)
-    return float(np.sqrt(error / (strength + 1)).max())  # the 1 excuses noise in flat parts
+    # The 1 excuses noise in flat parts. Programs differ in how they resize the border.
+    return float(np.sqrt(error / (strength + 1))[2:-2, 2:-2].max())
 
 
 def _detail(grey: Array) -> Array:

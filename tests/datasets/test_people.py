@@ -61,7 +61,7 @@ def test_celebas_own_tables_on_a_part_of_it(flat, tmp_path):
 
 
 def test_spellings_of_one_name_are_one_person(flat, tmp_path):
-    names = ["Ann Lee", "ann  lee", "Zo\u00eb", "zoe\u0308", "7", "007", "8.0", "8"]
+    names = ["Ann Lee", "ann  lee\u200b", "Zo\u00eb", "zoe\u0308", "7", "007", "8.0", "8"]
     rows = [f"{file},{name}" for file, name in zip(NAMES, names, strict=True)]
     (tmp_path / "who.csv").write_text("\n".join(rows), "utf-8")
     faces = fhlib.load_faces(flat, people=tmp_path / "who.csv")
@@ -97,6 +97,7 @@ def test_the_same_table_however_it_was_saved(tmp_path, text, encoding):
         ("file,person\n", "no rows"),
         (CLEAN.replace("7", ""), "line 3 gives no person"),
         (CLEAN.replace("7", "N/A"), "line 3 gives no person"),
+        (CLEAN.replace("7", "#REF!"), "line 3 gives no person"),
         (CLEAN + "a.jpg,Ann", r"line 4 gives a\.jpg a second person"),
         ("a.jpg 7\nb c.jpg 8", "line 2 has more cells"),
     ],

@@ -23,6 +23,7 @@ COPIES = {
     "halved, JPEG": lambda image: jpeg(high(image, 56), 85),
     "tiny": lambda image: high(image, 20),
     "enlarged, in colour": lambda image: high(image, 1800).convert("RGB"),
+    "reduced, enlarged again": lambda image: high(image, 28).resize(image.size),
     "squashed": lambda image: image.resize((64, 64)),
     "darker, 16 bits": lambda image: np.asarray(image, np.uint16) * 200,
     "floats": lambda image: np.asarray(image) / 255,
