@@ -61,6 +61,8 @@ def map_with_progress(
     function: Callable[[Item], Result], items: Sequence[Item], description: str
 ) -> list[Result]:
     """`map_threads`, with a bar if it takes long."""
+    if not items:
+        return []
     with progress(total=len(items), description=description) as bar:
 
         def counted(item: Item) -> Result:
@@ -120,7 +122,7 @@ class FaceSet:
         photos = list(self.photos if photos is None else photos)
         kept = self._faces
         new = [photo for photo in dict.fromkeys(photos) if (photo, shape) not in kept]
-        faces = map_with_progress(lambda photo: photo.face(shape), new, "preparing faces")
+        faces = map_with_progress(lambda photo: photo.face(shape), new, "Preparing faces")
         kept.update({(photo, shape): face for photo, face in zip(new, faces, strict=True)})
         stack = np.stack([kept[photo, shape] for photo in photos])
         total = 0
@@ -150,4 +152,4 @@ class FaceSet:
 
     @functools.cached_property
     def _sketches(self) -> list[Sketch]:
-        return map_with_progress(lambda photo: sketch(photo.read()), self.photos, "reading photos")
+        return map_with_progress(lambda photo: sketch(photo.read()), self.photos, "Reading photos")

@@ -78,7 +78,7 @@ def read_folder(
         raise flat_folder_error(files[0].parent)  # before the wait for thousands of photos
     for used in filter(None, [table, people_table(people)]):
         files = [path for path in files if not path.samefile(used)]
-    outcomes = dict(zip(files, map_with_progress(_glance, files, "reading photos"), strict=True))
+    outcomes = dict(zip(files, map_with_progress(_glance, files, "Reading photos"), strict=True))
     skipped += [fault for fault in outcomes.values() if isinstance(fault, str)]
     glances = {path: glance for path, glance in outcomes.items() if isinstance(glance, Glance)}
     if not glances:

@@ -12,7 +12,7 @@ def refuse_shared_photos(photos: Sequence[Photo], sketches: Sequence[Sketch], wh
     """Raise a ValueError that names every such pair of files."""
     subjects = np.array([photo.subject for photo in photos])
     pairs = [(photos[i], photos[j]) for i, j in look_alikes(np.array(sketches), subjects)]
-    verdicts = map_with_progress(lambda pair: _is_same_face(*pair), pairs, "comparing photos")
+    verdicts = map_with_progress(lambda pair: _is_same_face(*pair), pairs, "Comparing photos")
     shared = [pair for pair, is_same in zip(pairs, verdicts, strict=True) if is_same]
     if shared:
         raise ValueError(

@@ -212,4 +212,4 @@ def test_a_long_load_shows_progress(people, monkeypatch, capsys):
     monkeypatch.setattr("fhlib.progress.PATIENCE_SECONDS", 0)
     fhlib.frontal_task(fhlib.load_faces(people))
     shown = "".join(capsys.readouterr())
-    assert "reading photos" in shown and "preparing faces" in shown
+    assert "Reading photos" in shown and "Preparing faces" in shown

@@ -6,7 +6,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 import fhlib
-from fhlib.experiments.paired import paired_task
 
 PEOPLE = r"^(s\d+)_"
 CAMERA = fhlib.Degradation.gaussian(4, size=9, sigma=1.8)
@@ -26,7 +25,7 @@ def folders(orl, tmp_path):
 
 
 def test_folds_pair_by_name_and_test_every_pair_once(folders):
-    tasks = fhlib.folds(paired_task, *folders, people=PEOPLE)
+    tasks = fhlib.folds(fhlib.paired_task, *folders, people=PEOPLE)
     assert [(len(task.train), len(task.test)) for task in tasks] == [(12, 4)] * 4
     files = sorted(file for task in tasks for file in task.test.files)
     assert files == sorted(path.name for path in folders[0].iterdir())
@@ -40,7 +39,7 @@ def test_folds_pair_by_name_and_test_every_pair_once(folders):
 
 
 def test_the_degradation_is_estimated_from_the_training_pairs_alone(folders):
-    task = paired_task(*folders, people=PEOPLE, fold=2)
+    task = fhlib.paired_task(*folders, people=PEOPLE, fold=2)
     estimated, guessed = (
         255 * each.misfit(task.test_lr, task.test_hr)
         for each in (task.degradation, fhlib.Degradation.box(4))
@@ -48,24 +47,24 @@ def test_the_degradation_is_estimated_from_the_training_pairs_alone(folders):
     assert estimated.max() < 1 < 3 < guessed.min()
     for file in task.test.files:
         Image.open(folders[0] / file).rotate(180).save(folders[0] / file)
-    assert paired_task(*folders, people=PEOPLE, fold=2).degradation == task.degradation
-    assert paired_task(*folders, people=PEOPLE, degradation=CAMERA).degradation is CAMERA
+    assert fhlib.paired_task(*folders, people=PEOPLE, fold=2).degradation == task.degradation
+    assert fhlib.paired_task(*folders, people=PEOPLE, degradation=CAMERA).degradation is CAMERA
     with pytest.raises(ValueError, match="of scale 4"):
-        paired_task(*folders, people=PEOPLE, degradation=fhlib.Degradation.box(2))
+        fhlib.paired_task(*folders, people=PEOPLE, degradation=fhlib.Degradation.box(2))
 
 
 def test_people_come_from_subfolders_or_a_table_of_some_hr_files(folders, tmp_path):
     names = sorted(path.name for path in folders[1].iterdir())
     (tmp_path / "who.txt").write_text("\n".join(f"{name} {name[:2]}" for name in names[:8]))
     with pytest.warns(UserWarning, match="skipped 8"):
-        task = paired_task(*folders, people=tmp_path / "who.txt", max_training_faces=4)
+        task = fhlib.paired_task(*folders, people=tmp_path / "who.txt", max_training_faces=4)
     assert task.name == "LR to HR, fold 0, trained on 4 of 6 faces"
     with pytest.raises(ValueError, match="one-photo-each"):
-        paired_task(*folders)
+        fhlib.paired_task(*folders)
     for path in [path for folder in folders for path in folder.iterdir()]:
         (path.parent / path.name[:2]).mkdir(exist_ok=True)
         path.rename(path.parent / path.name[:2] / path.name)
-    assert set(paired_task(*folders).test_subjects) < {f"s{n}" for n in range(1, 9)}
+    assert set(fhlib.paired_task(*folders).test_subjects) < {f"s{n}" for n in range(1, 9)}
 
 
 @pytest.mark.parametrize(
@@ -83,10 +82,10 @@ def test_people_come_from_subfolders_or_a_table_of_some_hr_files(folders, tmp_pa
 def test_a_fault_names_its_files(folders, fault, cause):
     fault(*folders)
     with pytest.raises((ValueError, FileNotFoundError), match=cause):
-        paired_task(*folders, people=PEOPLE)
+        fhlib.paired_task(*folders, people=PEOPLE)
 
 
 def test_swapped_folders_are_refused(folders):
     for lr, hr in (folders[::-1], folders[1:] * 2):
         with pytest.raises(ValueError, match="pass the LR folder first"):
-            paired_task(lr, hr, people="one-photo-each")
+            fhlib.paired_task(lr, hr, people="one-photo-each")

@@ -153,6 +153,14 @@ def test_a_tiff_is_read_rightly_or_refused_for_its_samples(
         assert kind != "u1" and not is_common
 
 
+def test_a_tiff_of_twelve_bits_is_white_at_4095(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.array([[0xFF, 0xF4, 0x00]], np.uint8))
+    with tifffile.TiffFile(tmp_path / "a.tif", mode="r+") as tiff:
+        tiff.pages[0].tags["ImageWidth"].overwrite(2)
+        tiff.pages[0].tags["BitsPerSample"].overwrite(12)
+    assert read_image(tmp_path / "a.tif")[0] == pytest.approx([1, 0x400 / 4095], abs=1e-5)
+
+
 def grey_profile(gamma):
     """The least that the ICC specification asks of a grey profile: a white point and a curve."""
     white = struct.pack(">3i", 63190, 65536, 54061)
@@ -187,7 +195,7 @@ def test_a_profile_that_does_not_fit_a_grey_photo_is_ignored(photo, tmp_path, pr
 def test_a_palette_follows_its_profile(tmp_path):
     swapped = SRGB.replace(b"rXYZ", b"____").replace(b"bXYZ", b"rXYZ").replace(b"____", b"bXYZ")
     Image.new("RGB", (4, 4), "red").quantize().save(tmp_path / "a.png", icc_profile=swapped)
-    assert read_pixels(tmp_path / "a.png")[0, 0] == pytest.approx([0, 0, 255], abs=2)
+    assert read_pixels(tmp_path / "a.png")[0, 0].tolist() == pytest.approx([0, 0, 255], abs=2)
 
 
 @pytest.mark.parametrize("suffix", ["png", "tif"])
