@@ -11,18 +11,22 @@ from fhlib.methods.base import Hallucinator
 from fhlib.methods.beyond import network
 from fhlib.methods.beyond.detail_regression import ERROR_VARIANCE, DetailRegression
 from fhlib.methods.beyond.noise_level import ROUNDING
-from fhlib.methods.beyond.variations import moved, shifted, toned
+from fhlib.methods.beyond.variations import moved, scrambled, shifted, toned
 from fhlib.methods.training import descend, torch_on_one_thread
 from fhlib.weight_cache import Weights, trained_once
+
+# A few faces would be learned by heart: they train for less time, and are often scrambled.
+STEPS_PER_FACE, FEW_FACES = 50, 16
 
 
 class ResidualNet(Hallucinator):
     """A residual network with a learned map of position, and detail regression as its partner.
 
     The network has `blocks` blocks of `channels` channels, and adds detail to the bicubic
-    enlargement. It trains for `steps` batches on moved, mixed and toned copies of the HR faces,
-    degraded again, with whatever noise the given pairs show. With N its answer, averaged with that
-    for the face's `mirror` image and then back-projected, and R detail regression's, the result is
+    enlargement. It trains for `steps` batches, or 50 a face if that is fewer, on moved, mixed and
+    toned copies of the HR faces, degraded again with whatever noise the given pairs show. With N
+    its answer, averaged with that for the face's `mirror` image and then back-projected, and R
+    detail regression's, the result is
 
         (1 - partner) N + partner R.
 
@@ -38,7 +42,7 @@ class ResidualNet(Hallucinator):
 
     def __init__(
         self,
-        steps: int = 3000,
+        steps: int = 2500,
         channels: int = 48,
         blocks: int = 5,
         mirror: bool = True,
@@ -62,7 +66,8 @@ class ResidualNet(Hallucinator):
     def _fit(self, lr: Array, hr: Array) -> None:
         with torch_on_one_thread("ResidualNet"):
             pairs = (np.ascontiguousarray(faces, np.float32) for faces in (lr, hr))
-            settings = map(int, (self.channels, self.blocks, self.steps, self.seed))
+            steps = min(self.steps, STEPS_PER_FACE * len(hr))
+            settings = map(int, (self.channels, self.blocks, steps, self.seed))
             self.weights_ = _train(*pairs, self.degradation_, *settings)
         self.partner_ = DetailRegression().fit(lr, hr, self.degradation_)
 
@@ -105,6 +110,8 @@ def _train(
 
     def any_face(random: Generator) -> Array:
         face = random.choice(hr)
+        if random.random() < 1 / (1 + (len(hr) / FEW_FACES) ** 2):
+            face = scrambled(face, random)
         return moved(face, random, face.shape) if random.random() < 0.8 else shifted(face, random)
 
     def draw(random: Generator) -> network.Example:

@@ -16,9 +16,7 @@ def moved(face: Array, random: Generator, shape: tuple[int, ...]) -> Array:
     margin = len(face) // 4
     image = Image.fromarray(np.pad(face.astype(np.float32), margin, "symmetric"))
     # As complex numbers x + iy: the steps in `image` for one pixel down, and one across.
-    down = (
-        1j * len(face) / shape[0] * np.exp(complex(random.normal(0, ZOOM), random.normal(0, TURN)))
-    )
+    down = 1j * len(face) / shape[0] * np.exp(complex(*random.normal(0, [ZOOM, TURN])))
     across = -1j * down * np.exp(random.normal(0, ZOOM)) * random.choice([-1, 1])
     centre = complex(*image.size) / 2 + complex(*random.normal(0, SHIFT * len(face), 2))
     corner = centre - (shape[0] * down + shape[1] * across) / 2
@@ -33,6 +31,12 @@ def shifted(face: Array, random: Generator) -> Array:
     """The face moved by whole pixels, or mirrored too. Unlike `moved`, this keeps its grain."""
     shift = np.rint(random.normal(0, SHIFT * len(face), 2))
     return ndimage.shift(face[:, :: random.choice([-1, 1])], shift, order=0, mode="reflect")
+
+
+def scrambled(face: Array, random: Generator) -> Array:
+    """The face at any angle and in any place: its edges and grain, without its layout."""
+    turned = ndimage.rotate(face, random.uniform(0, 360), reshape=False, mode="reflect")
+    return ndimage.shift(turned, random.integers(face.shape), order=0, mode="reflect")
 
 
 def toned(face: Array, random: Generator) -> Array:
