@@ -32,12 +32,12 @@ class Recipe:
 
 RECIPES = {
     "scanner": Recipe(
-        ((16, 4, 2), (16, 3, 2), (32, 3, 1), (32, 3, 1), (32, 1, 1)), SCANNER_SIDE, 24_000, 1, 0.6
+        ((16, 4, 2), (16, 3, 2), (32, 3, 1), (32, 3, 1), (32, 1, 1)), SCANNER_SIDE, 14_000, 1, 0.6
     ),
     "checker": Recipe(
         ((32, 4, 2), (32, 3, 1), (48, 3, 2), (64, 3, 1), (64, 3, 1), (96, 4, 1)),
         CHECKER_SIDE,
-        32_000,
+        20_000,
         0.7,
         0.42,
     ),
@@ -129,7 +129,7 @@ def train(name: str, scenes: Tensor, share: float = 1) -> Network:
 def main(share: float = 1) -> None:
     torch.set_num_threads(1)  # so that the seed decides the result
     torch.manual_seed(0)
-    scenes = draw_scenes(56, np.random.default_rng(0))
+    scenes = draw_scenes(48, np.random.default_rng(0))
     networks = {name: train(name, scenes, share) for name in RECIPES}
     for name, network in networks.items():
         np.savez_compressed(WEIGHTS[name], *network.arrays())

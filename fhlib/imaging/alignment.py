@@ -101,10 +101,26 @@ def snap_to_pixels(points: Array) -> Array:
     return corner + np.array([[x - 1, eye_y], [x + 1, eye_y], [x, mouth_y]])
 
 
-def in_reading_order(points: Array) -> Array:
-    """Two eyes in either order and a mouth, with the eye on the image's left first."""
-    is_swapped = (points[0] != points[1]).any() and _face_axes(points)[-1] < 0
-    return points[[1, 0, 2]] if is_swapped else points
+def face_from_clicks(points: Array, *, upright: bool = True) -> Array:
+    """Landmarks from two eyes in either order and a mouth, or why no face has such points.
+
+    Eyes and mouth form a nearly equilateral triangle, so points in the wrong order pass for a
+    head on its side. Only by ruling such heads out, with `upright`, can the mistake be seen.
+    """
+    spacing = np.linalg.norm(points[1] - points[0])
+    if spacing < 1:
+        raise ValueError("the two eyes are on the same pixel")
+    if upright and points[2, 1] <= points[:2, 1].max():
+        if points[2, 1] < points[:2, 1].min() - spacing / 4:
+            raise ValueError("the mouth is above the eyes")
+        raise ValueError("the mouth is not below both eyes; the order is eye, eye, mouth")
+    face = points[[1, 0, 2]] if _face_axes(points)[-1] < 0 else points
+    eye_midpoint, across, _, drop = _face_axes(face)
+    if not 0.5 <= drop / spacing <= 4:  # about 1.1, and more as the head turns
+        raise ValueError(f"the mouth is too {'near' if drop < spacing else 'far from'} the eyes")
+    if abs((face[2] - eye_midpoint) @ across) > drop:
+        raise ValueError("the mouth is too far to one side of the eyes")
+    return face
 
 
 def _face_axes(points: Array) -> tuple[Array, Array, Array, float]:

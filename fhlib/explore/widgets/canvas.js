@@ -1,4 +1,4 @@
-// Shows the panels that Python drew, and reports clicks on its pictures.
+// Shows the panels that Python drew, and reports clicks and drags on its pictures.
 
 function element(className, parent) {
   const div = document.createElement("div");
@@ -25,6 +25,27 @@ function setChildren(parent, nodes) {
     else if (old !== node) old.replaceWith(node);
   });
   while (parent.children.length > nodes.length) parent.lastChild.remove();
+}
+
+// Moves a marked point with the pointer until it is let go. A press that stays put is a click.
+function drag(point, press, pixel, report) {
+  const { e: x, f: y } = point.transform.baseVal[0].matrix;
+  const start = pixel(press);
+  let outcome = { kind: "click", ...start };
+  point.setPointerCapture(press.pointerId);
+  point.onpointermove = (event) => {
+    const distance = Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY);
+    if (outcome.kind === "click" && distance < 2) return;
+    const now = pixel(event);
+    const number = Number(point.dataset.number);
+    outcome = { kind: "drag", number, x: x + now.x - start.x, y: y + now.y - start.y };
+    point.setAttribute("transform", `translate(${outcome.x} ${outcome.y})`);
+    point.closest("figure").source = null; // it no longer shows what Python drew
+  };
+  point.onlostpointercapture = () => {
+    point.onpointermove = null;
+    report(outcome);
+  };
 }
 
 function render({ model, el }) {
@@ -64,10 +85,17 @@ function render({ model, el }) {
     const picture = event.target.closest(".fh-click");
     if (!picture || event.button !== 0) return;
     const toPixels = picture.querySelector("svg").getScreenCTM().inverse();
-    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(toPixels);
+    const pixel = ({ clientX, clientY }) => {
+      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(toPixels);
+      return { x, y };
+    };
     const place = (node) => [...node.parentNode.children].indexOf(node);
     const figure = picture.closest("figure");
-    model.send({ kind: "click", row: place(figure.parentNode), column: place(figure), x, y });
+    const panel = { row: place(figure.parentNode), column: place(figure) };
+    const report = (what) => model.send({ ...what, ...panel });
+    const point = event.target.closest(".fh-point");
+    if (point) drag(point, event, pixel, report);
+    else report({ kind: "click", ...pixel(event) });
   });
 
   model.on("msg:custom", receive);

@@ -1,4 +1,4 @@
-"""A file chooser for large photos. The file travels in messages, so no notebook can store it."""
+"""Two ways to open a photo. Files and typed paths travel in messages, which no notebook stores."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -31,3 +31,19 @@ class Upload(anywidget.AnyWidget):
         if len(self._received) == piece["size"]:
             whole, self._received = bytes(self._received), bytearray()
             self._on_file(piece["name"], whole)
+
+
+class PathBox(anywidget.AnyWidget):
+    """Calls `on_path(text)` at every Enter, and when Python sets `value`.
+
+    ipywidgets' own box reports only changes, so it could not open a file for a second time.
+    """
+
+    _esm = Path(__file__).with_name("path_box.js").read_text(encoding="utf-8")
+    value = traitlets.Unicode().tag(sync=True)
+    description = ""
+
+    def __init__(self, on_path: Callable[[str], None]) -> None:
+        super().__init__()
+        self.on_msg(lambda _, entered, buffers: on_path(entered["path"]))
+        self.observe(lambda change: on_path(change.new), "value")
