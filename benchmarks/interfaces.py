@@ -52,11 +52,13 @@ def timings(scratch: Path) -> Iterator[tuple[str, float]]:
         yield f"load and align a folder, {size}", seconds(functools.partial(load, folder))
         options = ["--landmarks", folder / "landmarks.csv", "--out", scratch / "out" / folder.name]
         yield f"`fhlib hallucinate`, {size}", python("-m", "fhlib", "hallucinate", folder, *options)
+    (folder / "landmarks.csv").unlink()
+    options = ["--out", scratch / "out" / "found"]
+    yield "the same, finding the faces", python("-m", "fhlib", "hallucinate", folder, *options)
 
     explorer = fhlib.explore.PhotoExplorer()
     for zoom in (34, 100):
         path = write_people(scratch / f"large-{zoom}", 1, zoom) / "s1" / "0.jpg"
-        explorer.controls["file"].value = ""
         choose = functools.partial(setattr, explorer.controls["file"], "value", str(path))
         size = f"{92 * 112 * zoom**2 / 1e6:.0f} megapixels"
         yield f"the photo explorer opens {size}", seconds(choose, budget=1e-9)

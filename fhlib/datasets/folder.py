@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from fhlib.datasets.faceset import FaceSet, Photo, in_pixels, map_with_progress
 from fhlib.datasets.files import list_files
+from fhlib.datasets.framing import are_cropped_alike, with_found_landmarks
 from fhlib.datasets.landmarks import Mark, match_marks, read_landmarks
 from fhlib.datasets.layout import flat_folder_error, people_by_folder
 from fhlib.datasets.leaks import refuse_shared_photos
@@ -17,11 +18,10 @@ from fhlib.datasets.people import ONE_EACH, People, identifier, people_table
 from fhlib.imaging.alignment import check_landmarks
 from fhlib.imaging.copies import Sketch, sketch
 from fhlib.imaging.reading import read_pixels
+from fhlib.imaging.saving import is_own_result
 
 TABLE_NAME = "landmarks.csv"
 LONGEST_SIDE = 256
-#: A comment near the start of every result that fhlib saves.
-OWN_RESULT = b"Hallucinated by fhlib"
 
 
 class Glance(NamedTuple):
@@ -36,7 +36,7 @@ def load_folder(
 ) -> FaceSet:
     """Every readable photo. With no `table`, a landmarks.csv in the folder serves.
 
-    With no landmarks at all, the photos must already be cropped alike.
+    With no table at all, photos that are not cropped alike get the landmarks that are found.
     Photos that are only trained on, and not `is_tested`, cannot leak: they need no people.
     """
     files, skipped = list_files(folder)
@@ -51,6 +51,10 @@ def load_folder(
         skipped += [f"{row.file}: has landmarks, but no photo" for row in rows if row not in used]
         has_yaw = any(row.yaw is not None for row in rows)
         photos = _with_landmarks(photos, glances, marks, has_yaw, skipped)
+    elif not are_cropped_alike(list(photos.values())):
+        found = map_with_progress(with_found_landmarks, list(photos.values()), "finding faces")
+        skipped += [fault for fault in found if isinstance(fault, str)]
+        photos = {path: p for path, p in zip(photos, found, strict=True) if isinstance(p, Photo)}
     if not photos:
         raise ValueError(f"no photo in {folder} can be used; for one, {skipped[-1]}")
     if is_tested:
@@ -60,7 +64,9 @@ def load_folder(
         first = "; ".join(skipped[:3])
         warnings.warn(f"skipped {len(skipped)} (all are in .skipped): {first}", stacklevel=3)
     faces = FaceSet(f"folder {folder.name}", list(photos.values()), skipped)
-    return faces if rows else replace(faces, frontal_shape=_usual_shape(glances[p] for p in photos))
+    if faces.has_landmarks:
+        return faces
+    return replace(faces, frontal_shape=_usual_shape(glances[p] for p in photos))
 
 
 def read_folder(
@@ -117,9 +123,8 @@ def _glance(path: Path) -> Glance | str:
         pixels = read_pixels(path)
     except ValueError as error:
         return str(error)
-    with path.open("rb") as file:
-        if OWN_RESULT in file.read(1000):
-            return f"{path}: a result of fhlib's, and not a photo"
+    if is_own_result(path):
+        return f"{path}: a result of fhlib's, and not a photo"
     return Glance(pixels.shape[:2], sketch(pixels))
 
 

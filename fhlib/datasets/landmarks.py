@@ -1,9 +1,11 @@
-"""Read a table of landmarks, as a person or a spreadsheet saved it, or as CelebA has it."""
+"""Tables of landmarks: as a person or a spreadsheet saved one, as CelebA has it, or as we do."""
 
+import csv
+import io
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,9 +26,11 @@ from fhlib.datasets.tables import (
 from fhlib.imaging.reading import Pixels, read_pixels
 
 POINTS = ("left_eye_x", "left_eye_y", "right_eye_x", "right_eye_y", "mouth_x", "mouth_y")
+#: The column that tells the faces of one photo apart.
+FACE = "face_number"
 #: CelebA marks the mouth's corners, and not its middle.
 WITH_CORNERS = (*POINTS[:4], "left_mouth_x", "left_mouth_y", "right_mouth_x", "right_mouth_y")
-SPELLINGS = {name.replace("_", ""): name for name in ("yaw_deg", *POINTS, *WITH_CORNERS)}
+SPELLINGS = {name.replace("_", ""): name for name in ("yaw_deg", FACE, *POINTS, *WITH_CORNERS)}
 SPELLINGS |= {"yaw": "yaw_deg", **FILE_COLUMN}
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?%?", re.IGNORECASE)
 COULD_BE_THOUSANDS = re.compile(r"\+?[1-9]\d{0,2}[.,]\d{3}")
@@ -50,31 +54,64 @@ class Mark:
     home: Path | None = None
     #: Its largest number such as 188.512, if nothing in the table tells what that means.
     doubt: Doubt | None = None
+    #: Which of the photo's faces it is, if they are numbered.
+    face: int | None = None
 
 
 def read_landmarks(path: str | os.PathLike[str]) -> list[Mark]:
-    """The rows of a table with columns file, left_eye_x, ..., mouth_y and, if known, yaw_deg."""
+    """The rows of a table with columns file, left_eye_x, ..., mouth_y.
+
+    The columns yaw_deg and face_number are optional.
+    """
     path = Path(path).expanduser()
     with naming_faults(f"landmark table {path}"):
         rows, columns = _rows(path)
         decimal_marks, home = _decimal_marks(rows.values(), columns), path.parent
-        marks: dict[str, Mark] = {}
+        marks: dict[tuple[str, int | None], Mark] = {}
         for line, row in rows.items():
             mark = _mark(row, columns, line, decimal_marks, home)
-            first = marks.setdefault(mark.file, mark)
+            first = marks.setdefault((mark.file, mark.face), mark)
             if first.yaw != mark.yaw or not np.array_equal(first.points, mark.points):
-                raise ValueError(f"line {line} gives {mark.file} other values; keep one row")
+                raise ValueError(
+                    f"line {line} gives {mark.file} other values; keep one row, "
+                    f"or give each face its own {FACE}"
+                )
     return list(marks.values())
+
+
+def as_table(faces: Mapping[Path, list[Mark]]) -> bytes:
+    """A CSV file of each photo's faces. A photo with none gets a row to fill in."""
+    text = io.StringIO()
+    table = csv.writer(text)
+    table.writerow(["file", FACE, *POINTS])
+    for photo, marks in faces.items():
+        rows = [[mark.face, *(f"{value:.2f}" for value in mark.points.flat)] for mark in marks]
+        # A whole path names one photo from anywhere, and no spreadsheet takes it for a formula.
+        table.writerows([photo.absolute(), *row] for row in rows or [[""] * (1 + len(POINTS))])
+    return text.getvalue().encode("utf-8-sig", "backslashreplace")  # the mark is for Excel
 
 
 def match_marks(
     marks: Iterable[Mark], photos: Iterable[Path], read: Callable[[Path], Pixels] = read_pixels
 ) -> dict[Path, Mark]:
-    """Each photo's row, as `match_files` finds it. A photo's size settles a doubtful number."""
-    by_file = {mark.file: mark for mark in marks}
-    home = next((mark.home for mark in by_file.values()), None)
+    """`match_faces` for a face set, in which a photo shows one person."""
+    matches = match_faces(marks, photos, read)
+    for photo, rows in matches.items():
+        if len(rows) > 1:
+            raise ValueError(f"the table gives {photo} {len(rows)} faces; keep its person's row")
+    return {photo: rows[0] for photo, rows in matches.items()}
+
+
+def match_faces(
+    marks: Iterable[Mark], photos: Iterable[Path], read: Callable[[Path], Pixels] = read_pixels
+) -> dict[Path, list[Mark]]:
+    """Each photo's rows, as `match_files` finds them. A photo's size settles a doubtful number."""
+    by_file: dict[str, list[Mark]] = {}
+    for mark in marks:
+        by_file.setdefault(mark.file, []).append(mark)
+    home = next((rows[0].home for rows in by_file.values()), None)
     matches = {photo: by_file[file] for photo, file in match_files(by_file, photos, home).items()}
-    doubts = [(mark.doubt, photo) for photo, mark in matches.items() if mark.doubt]
+    doubts = [(mark.doubt, photo) for photo in matches for mark in matches[photo] if mark.doubt]
     for doubt, photo in sorted(doubts, reverse=True):
         size = 0
         with suppress(ValueError):  # a bad photo is reported where it is used
@@ -149,4 +186,8 @@ def _mark(
     if columns is WITH_CORNERS:
         values[4:] = (values[4] + values[6]) / 2, (values[5] + values[7]) / 2
     yaw = number("yaw_deg") if row.get("yaw_deg") else None
-    return Mark(row["file"], np.reshape(values, (3, 2)), yaw, home, max(doubts, default=None))
+    face = number(FACE) if row.get(FACE) else None
+    if face is not None and not (face.is_integer() and face >= 0):
+        raise ValueError(f"line {line} has {row[FACE]!r} as {FACE}; write a whole number")
+    points, doubt = np.reshape(values, (3, 2)), max(doubts, default=None)
+    return Mark(row["file"], points, yaw, home, doubt, None if face is None else int(face))
