@@ -3,7 +3,7 @@ import io
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image, ImageOps
+from PIL import Image
 
 import fhlib
 from fhlib.datasets.faceset import in_pixels
@@ -23,14 +23,14 @@ def png(picture):
 
 @pytest.fixture(scope="module")
 def photo(orl):
-    """A colour PNG of a large face, a small one and an upside-down negative, and landmarks."""
+    """A colour PNG of a large face, a small one and one upside down, and their landmarks."""
     picture, faces = Image.new("RGB", (1000, 600), "grey"), []
-    for number, zoom, corner in [(20, 4, (500, 100)), (40, 0.5, (100, 100)), (60, 0.5, (90, 400))]:
+    for number, zoom, corner in [(20, 2, (500, 100)), (40, 0.5, (100, 100)), (60, 0.5, (90, 400))]:
         source, size = orl.photos[number], (round(92 * zoom), round(112 * zoom))
         face = Image.fromarray((source.read()[..., None] * [1, 0.8, 0.6]).astype(np.uint8))
         points = in_pixels(source.landmarks, size[::-1])
         if number == 60:
-            face, points = ImageOps.invert(face).rotate(180), np.subtract(size, 1) - points
+            face, points = face.rotate(180), np.subtract(size, 1) - points
         picture.paste(face.resize(size), corner)
         faces.append(points + corner)
     return png(picture), np.array(faces)
@@ -65,7 +65,7 @@ def test_found_faces_are_boxed_and_a_click_chooses_one(explorer, photo, tmp_path
     whole = explorer.rows[0][0]
     assert whole.html().count("<polygon") == 2
     assert "Zoë &lt;b&gt;.png\n1000x600, 2 faces found" in whole.html()
-    assert_allclose(explorer.landmarks, large, atol=12)
+    assert_allclose(explorer.landmarks, large, atol=6)
     click(explorer, 0, small.mean(axis=0))
     assert_allclose(explorer.landmarks, small, atol=1.5)
     explorer.controls["save"].click()
