@@ -21,6 +21,7 @@ from .experiments.task import Pairs as Pairs
 from .experiments.task import Task as Task
 from .imaging.alignment import align as align
 from .imaging.degradation import Degradation as Degradation
+from .imaging.finding import find_faces as find_faces
 from .imaging.metrics import psnr as psnr
 from .imaging.metrics import ssim as ssim
 from .imaging.patches import PatchGrid as PatchGrid
@@ -34,6 +35,7 @@ from .methods.back_projection import back_project as back_project
 from .methods.base import Hallucinator as Hallucinator
 from .methods.beyond.detail_regression import DetailRegression as DetailRegression
 from .methods.beyond.frontalizer import Frontalizer as Frontalizer
+from .methods.beyond.residual_net import ResidualNet as ResidualNet
 from .methods.controls import Bicubic as Bicubic
 from .methods.controls import Blend as Blend
 from .methods.controls import MeanFace as MeanFace

@@ -21,7 +21,13 @@ Folder = str | os.PathLike[str]
 
 
 def write_inputs(tasks: Tasks, folder: Folder) -> None:
-    """Save each LR probe of a task or a list of folds as an 8-bit PNG named after its photo."""
+    """Save each LR probe of a task or a list of folds as an 8-bit PNG named after its photo.
+
+    >>> task = fhlib.pose_task(fhlib.load_faces("orl"))
+    >>> write_inputs(task, "inputs")
+    >>> len(list(Path("inputs").glob("*.png")))
+    20
+    """
     folder, faces, seen = Path(folder).expanduser(), {}, Counter[str]()
     for task in listed(tasks):
         for stem, face in zip(_stems(task.test), task.test_lr, strict=True):

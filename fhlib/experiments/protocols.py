@@ -70,6 +70,10 @@ def pose_task(
     Faces are aligned to 80x80 and reduced by a 4x4 block mean. Frontal photos train, and each test
     subject gives its most turned photos as probes: two on ORL and London, or `probes` of them.
     A seeded sample of `max_training_faces` trains, if there are more; None takes them all.
+
+    >>> task = fhlib.pose_task(fhlib.load_faces("orl"))
+    >>> task.test_lr.shape, task.test_hr.shape
+    ((20, 20, 20), (20, 80, 80))
     """
     recipe = recipe_for(faces)
     degradation = degradation or Degradation.box(4)
@@ -118,6 +122,10 @@ def frontal_task(
     seed, and a quarter are tested on their most frontal, most evenly lit photo (10 of Yale B's 38).
     The others train with up to 8 photos: a seeded sample of `max_training_faces`, if that makes
     more (None takes them all). `shape` aligns the faces to a size of your choice.
+
+    >>> task = fhlib.frontal_task(fhlib.load_faces("orl"))
+    >>> task.train_lr.shape, task.train_hr.shape
+    ((240, 28, 23), (240, 112, 92))
     """
     ranked = _frontal_photos(faces)
     degradation = degradation or Degradation.gaussian(4)

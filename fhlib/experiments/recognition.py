@@ -46,6 +46,10 @@ def recognise(
     compared only with that fold's people, whom the method has never seen.
 
     There is a row per method, size and probe; rank1 is 100 if `predicted` is right, else 0.
+
+    >>> table = recognise(fhlib.Bicubic(), fhlib.load_faces("orl"), sizes=[20], n_folds=2)
+    >>> len(table), sorted(set(table["rank1"]))
+    (40, [0.0, 100.0])
     """
     if n_folds is not None or unseen_gallery:
         require_count("n_folds", n_folds, least=2)

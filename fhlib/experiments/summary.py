@@ -60,6 +60,11 @@ def summarise(
     Each score has a 95% interval: psnr_low and psnr_high, say. With a `baseline`, the intervals
     are of the gain over that method on the same faces: psnr_gain, psnr_gain_low, psnr_gain_high.
     `by` names columns to split the rows by: by default, those that were swept.
+
+    >>> task = fhlib.pose_task(fhlib.load_faces("orl"))
+    >>> table = fhlib.evaluate([fhlib.Bicubic(), fhlib.MeanFace()], task)
+    >>> summarise(table, baseline="Bicubic").filter(like="psnr").columns.tolist()
+    ['psnr', 'psnr_gain', 'psnr_gain_low', 'psnr_gain_high']
     """
     by = table.attrs.get("by", []) if by is None else [by] if isinstance(by, str) else list(by)
     if lacking := {"method", "subject", *by} - set(table.columns):

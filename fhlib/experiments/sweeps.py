@@ -119,7 +119,12 @@ def evaluate_tuned(
     scores: Scores | None = None,
     cache: Cache = True,
 ) -> pd.DataFrame:
-    """`evaluate`, with each method tuned afresh in each fold. A column holds the chosen setting."""
+    """`evaluate`, with each method tuned afresh in each fold. A column holds the chosen setting.
+
+    >>> task = fhlib.pose_task(fhlib.load_faces("orl"))
+    >>> evaluate_tuned(fhlib.LcR(), task)["setting"][0]
+    'tau=100.0'
+    """
     tasks = listed(tasks)
     trials = [Trial(name, method, task) for name, method in named(methods) for task in tasks]
     tuned = []

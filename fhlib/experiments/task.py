@@ -15,7 +15,12 @@ VALIDATION_FOLDS = 4
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """LR inputs, the HR face that each should become, who it shows, the input's yaw and file."""
+    """LR inputs, the HR face that each should become, who it shows, the input's yaw and file.
+
+    >>> task = fhlib.pose_task(fhlib.load_faces("orl"))
+    >>> len(task.train), len(task.train.only(["s1", "s2"]))
+    (180, 12)
+    """
 
     lr: Array
     hr: Array
@@ -37,7 +42,12 @@ class Pairs:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Task:
-    """Training pairs and test pairs that share no subject."""
+    """Training pairs and test pairs that share no subject.
+
+    >>> task = fhlib.pose_task(fhlib.load_faces("orl"))
+    >>> [len(set(each.train_subjects)) for each in (task, task.validation())]
+    [30, 23]
+    """
 
     name: str
     train: Pairs
