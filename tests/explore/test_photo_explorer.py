@@ -25,7 +25,7 @@ def png(picture):
 def photo(orl):
     """A colour PNG of a large face, a small one and one upside down, and their landmarks."""
     picture, faces = Image.new("RGB", (1000, 600), "grey"), []
-    for number, zoom, corner in [(20, 2, (500, 100)), (40, 0.5, (100, 100)), (60, 0.5, (90, 400))]:
+    for number, zoom, corner in [(30, 4, (500, 100)), (40, 0.5, (100, 100)), (60, 0.5, (90, 400))]:
         source, size = orl.photos[number], (round(92 * zoom), round(112 * zoom))
         face = Image.fromarray((source.read()[..., None] * [1, 0.8, 0.6]).astype(np.uint8))
         points = in_pixels(source.landmarks, size[::-1])
@@ -65,7 +65,7 @@ def test_found_faces_are_boxed_and_a_click_chooses_one(explorer, photo, tmp_path
     whole = explorer.rows[0][0]
     assert whole.html().count("<polygon") == 2
     assert "Zoë &lt;b&gt;.png\n1000x600, 2 faces found" in whole.html()
-    assert_allclose(explorer.landmarks, large, atol=6)
+    assert_allclose(explorer.landmarks, large, atol=12)
     click(explorer, 0, small.mean(axis=0))
     assert_allclose(explorer.landmarks, small, atol=1.5)
     explorer.controls["save"].click()
