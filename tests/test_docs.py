@@ -90,6 +90,8 @@ def test_the_research_page_runs_from_top_to_bottom(orl, tmp_path, monkeypatch):
     assert (probes.lr[:, 5, 2:7] == 0).all()
     expected = fhlib.psnr(np.kron(probes.lr, np.ones((4, 4))), probes.hr)
     assert_allclose(rows.get_group("Rival")["psnr"][:2], expected, atol=0.02)
+    shown = fhlib.psnr(made["view"].result["LcR"], probes.hr[1])
+    assert shown == pytest.approx(rows.get_group("LcR")["psnr"].iloc[1])
     for name in ("gains.pdf", "faces.pdf", "damage.pdf"):
         assert Path(name).read_bytes().startswith(b"%PDF")
     assert "Eyes hidden" in Path("gains.svg").read_text("utf-8")

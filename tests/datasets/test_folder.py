@@ -1,5 +1,6 @@
 import re
 import shutil
+import warnings
 
 import numpy as np
 import pytest
@@ -213,3 +214,11 @@ def test_a_long_load_shows_progress(people, monkeypatch, capsys):
     fhlib.frontal_task(fhlib.load_faces(people))
     shown = "".join(capsys.readouterr())
     assert "Reading photos" in shown and "Preparing faces" in shown
+
+
+def test_loading_and_evaluating_change_no_warning_filter(people, monkeypatch):
+    monkeypatch.setattr("fhlib.threads.thread_count", lambda: 4)  # filters are not thread-safe
+    for _ in range(2):  # other packages set their own filters the first time
+        warnings.resetwarnings()
+        fhlib.evaluate(fhlib.Bicubic(), fhlib.frontal_task(fhlib.load_faces(people)), cache=False)
+    assert warnings.filters == []
