@@ -6,19 +6,23 @@ with the controls. `n_folds=1` runs the first fold only.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fhlib.damage import Band, Impulses
 from fhlib.datasets.faceset import FaceSet
 from fhlib.experiments.evaluation import Methods, Trial, evaluate, named, run_trials
 from fhlib.experiments.papers import first_folds, methods_named
-from fhlib.experiments.protocols import pose_task, recipe_for
+from fhlib.experiments.protocols import frontal_task, pose_task, recipe_for
 from fhlib.experiments.recognition import recognise
 from fhlib.experiments.sweeps import evaluate_tuned, sweep
 from fhlib.experiments.task import Pairs
 from fhlib.imaging.degradation import Degradation
 from fhlib.methods.n2sopr import N2SOPR
+from fhlib.methods.rivals.lcr import LcR
+from fhlib.penalties import PENALTIES
 
 RIVALS = ("lsr", "sr", "lcr", "srcnn", "ssr")
 CONTROLS = ("bicubic", "mean-face", "blend")
@@ -72,6 +76,36 @@ def ablation(faces: FaceSet, *, n_folds: int | None = None) -> pd.DataFrame:
         "No locality term": N2SOPR(eta=0.0),
     }
     return comparison(faces, variants, n_folds=n_folds)
+
+
+def norms(
+    faces: FaceSet, patches: Sequence[int] = (3, 10), *, n_folds: int | None = None
+) -> pd.DataFrame:
+    """Eq. 8 chooses the nuclear norm for the residual. This tries three, with lambda tuned.
+
+    The errors are a turn, and a band and impulses on frontal faces, where Q = I. Patches of 3
+    overlap as in the paper, and larger ones do not. The controls are tuned too.
+    """
+    aligned = {"degradation": Degradation.box(4), "shape": (80, 80)}
+    frontal = first_folds(frontal_task, faces, n_folds, **aligned)
+    errors = {
+        "turn": first_folds(pose_task, faces, n_folds),
+        "band": [task.with_damage(Band()) for task in frontal],
+        "impulses": [task.with_damage(Impulses()) for task in frontal],
+    }
+    tables = []
+    for error, tasks in errors.items():
+        methods = methods_named("blend")
+        for size in patches:
+            tiling: dict[str, Any] = {"patch_size": size, "overlap": int(size == 3)}
+            for norm in PENALTIES:
+                method = N2SOPR(error=norm, side="right" if error == "turn" else "none", **tiling)
+                methods[f"{norm}, patch {size}"] = method
+            methods[f"LcR, patch {size}"] = LcR(**tiling)
+        tables.append(evaluate_tuned(methods, tasks).assign(error=error))
+    table = pd.concat(tables, ignore_index=True)
+    table.attrs["by"] = ["error"]
+    return table
 
 
 def by_yaw(

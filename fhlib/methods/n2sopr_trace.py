@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fhlib.checks import Array, Indices
-from fhlib.penalties import Penalty
+from fhlib.penalties import Penalty, as_penalty, nuclear_norm
 
 # The fit pulls x away from 0 with a force of about 1. Sound runs leave about 0.1 at most.
 STALLED = 0.25
@@ -58,6 +58,9 @@ class Outcome:
             return f"ADMM was not done after {model.max_iter} iterations; raise max_iter or rho"
         # The part of the dual residual along x: at a minimum, nothing pulls x to grow or shrink.
         pull = _inner(self.H, self.force, self.x) / np.sqrt(_inner(self.H, self.x, self.x) + 1e-100)
+        if model.error != "nuclear":  # a larger norm pulls harder: l1 by about the patch's side
+            norms = as_penalty("error", model.error, self.y[0]).norm(self.y.copy())
+            pull /= np.maximum(norms / (nuclear_norm(self.y) + 1e-100), 1)
         # A large lam pulls the other way, and that matters only while some weight is left.
         shrinking = (pull < -2 * STALLED) & (self.x.sum(axis=1) > 0.25)
         if ((pull > STALLED) | shrinking).any():

@@ -16,17 +16,62 @@ def four(orl):
     return fhlib.FaceSet("four", photos, frontal_shape=(60, 80))
 
 
-@pytest.mark.parametrize(
-    "experiment",
-    [
-        *(gao.lambda_sweep, gao.eta_sweep, gao.ablation, gao.by_yaw, gao.frontal_inputs),
-        *(tang.readings, tang.ablation, tang.patch_sweep, tang.overlap_sweep, tang.noise_sweep),
-    ],
-)
-def test_an_experiment_runs_on_a_tiny_set_of_ones_own(four, experiment):
-    summary = fhlib.summarise(experiment(four, n_folds=1))
-    assert summary.psnr.between(0, 60).all()
-    assert summary.psnr.nunique() > 1
+def direct(method, task):
+    """The mean PSNR, with none of the experiments' machinery."""
+    faces = method.fit(task.train_lr, task.train_hr, task.degradation).predict(task.test_lr)
+    return fhlib.psnr(faces, task.test_hr).mean()
+
+
+N2SOPR, SVUHOG = fhlib.N2SOPR, fhlib.SVUHOG
+# fmt: off
+ROWS = [
+    (gao.lambda_sweep, 9, {("N2SOPR", 0.01): N2SOPR(lam=0.01)}),
+    (gao.eta_sweep, 9, {("N2SOPR", 10): N2SOPR(eta=10)}),
+    (gao.ablation, 5, {"N2SOPR, Q = I": N2SOPR(side="none"), "Q on the left": N2SOPR(side="left"),
+                       "No low-rank term": N2SOPR(lam=0), "No locality term": N2SOPR(eta=0)}),
+    (tang.readings, 14, {"SVU+HOG": SVUHOG(back_projection="smooth"),
+                         "Back-projection as printed": SVUHOG(back_projection=True),
+                         "Patches of 16 HR pixels": SVUHOG(patch_size=4, overlap=3),
+                         "Random neighbours": SVUHOG("random")}),
+    (tang.ablation, 18, {("hog", "none"): SVUHOG("hog", back_projection=False),
+                         ("svu", "as written"): SVUHOG("svu", back_projection=True),
+                         ("pixels", "smooth"): SVUHOG("pixels")}),
+    (tang.patch_sweep, 3, {("SVU+HOG", 8): SVUHOG(patch_size=8, overlap=3)}),
+    (tang.overlap_sweep, 5, {("SVU+HOG", 14): SVUHOG(patch_size=15, overlap=14)}),
+]
+# fmt: on
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(("experiment", "count", "rows"), ROWS)
+def test_an_experiments_rows_are_the_methods_that_they_name(four, experiment, count, rows):
+    task = (fhlib.pose_task if "gao" in experiment.__module__ else fhlib.frontal_task)(four)
+    psnr = fhlib.summarise(experiment(four, n_folds=1)).psnr
+    assert len(psnr) == count
+    assert {row: psnr[row] for row in rows} == {
+        row: pytest.approx(direct(method, task), abs=1e-9) for row, method in rows.items()
+    }
+
+
+def test_the_noise_sweep_is_on_noisy_probes_without_back_projection(four):
+    psnr = fhlib.summarise(tang.noise_sweep(four, n_folds=1)).psnr
+    noisy = fhlib.frontal_task(four).with_noise(0.1)
+    assert psnr["hog", 0.1] == pytest.approx(direct(SVUHOG("hog", back_projection=False), noisy))
+
+
+def test_each_turned_photo_is_in_the_band_of_its_yaw(few):
+    table = gao.by_yaw(few, fhlib.Bicubic(), n_folds=1)
+    low, high = table.yaw_band.astype(str).str.split(" to ", expand=True).astype(float).to_numpy().T
+    assert len(table) == 2 * 9 and table.yaw.abs().between(low, high).all()
+
+
+def test_each_norm_is_tuned_and_scored_on_its_error(four):
+    row = gao.norms(four, [3], n_folds=1).query("method == 'l1, patch 3' and error == 'band'")
+    task = fhlib.frontal_task(four, degradation=fhlib.Degradation.box(4), shape=(80, 80))
+    task = task.with_damage(fhlib.damage.Band())
+    best = fhlib.tune(N2SOPR(error="l1", side="none"), task)
+    assert row.setting.item() == f"lam={best.lam}"
+    assert row.psnr.item() == pytest.approx(fhlib.evaluate(best, task).psnr.item())
 
 
 @pytest.mark.parametrize("paper", [gao, tang])
