@@ -8,7 +8,6 @@ import numpy as np
 
 from fhlib.experiments import gao, tang
 from fhlib.experiments.papers import methods_named, published
-from fhlib.methods.svu_hog import PATCH_SIZE
 from tools.results.figures import SETS, Figures, signed
 
 TANG_TESTED = 10
@@ -58,6 +57,12 @@ def beats(
     return test
 
 
+def beats_other_norms(patch: int, error: str, by: float = 0.0) -> Test:
+    """The nuclear norm leads both others, each with its own tuned lambda."""
+    others = [f"{norm}, patch {patch}" for norm in ("frobenius", "l1")]
+    return beats(f"nuclear, patch {patch}", others, setting=error, by=by)
+
+
 def peaks_at(value: str) -> Test:
     """The best PSNR is at this value, and clearly above that at both ends of the sweep."""
 
@@ -86,21 +91,20 @@ def trend(*, rising: bool) -> Test:
     return test
 
 
-def reaches_tangs_figure(methods: Iterable[str]) -> Test:
-    """The best of these rows could give the paper's PSNR on ten of the same people.
+def reaches_tangs_figure(method: str) -> Test:
+    """This row could give the paper's PSNR on ten of the same people.
 
     The mean of k people out of n varies by s^2 (1/k - 1/n), and our interval is that of s^2 / n.
     """
 
     def test(figures: Figures, name: str, experiment: str) -> tuple[bool, str]:
-        rows = figures.rows(name, experiment).loc[list(methods)]
-        best = rows.loc[rows["psnr"].idxmax()]
-        margin = (best.psnr_high - best.psnr_low) / 2 * np.sqrt(best.subjects / TANG_TESTED - 1)
+        row = figures.rows(name, experiment).loc[method]
+        margin = (row.psnr_high - row.psnr_low) / 2 * np.sqrt(row.subjects / TANG_TESTED - 1)
         evidence = (
-            f"{best.name}, {best.psnr:.2f} dB on all {best.subjects} people; 95% of splits of ten, "
-            f"as in the paper, give about {best.psnr - margin:.1f} to {best.psnr + margin:.1f}"
+            f"{row.psnr:.2f} dB on all {row.subjects} people; 95% of splits of ten, "
+            f"as in the paper, give about {row.psnr - margin:.1f} to {row.psnr + margin:.1f}"
         )
-        return best.psnr + margin >= published("tang-2015")["psnr"]["SVU+HOG"], evidence
+        return row.psnr + margin >= published("tang-2015")["psnr"]["SVU+HOG"], evidence
 
     return test
 
@@ -144,7 +148,6 @@ def twice_the_rate(figures: Figures, name: str, experiment: str) -> tuple[bool, 
 
 
 GAO_RIVALS, TANG_RIVALS = methods_named(*gao.RIVALS), methods_named(*tang.RIVALS)
-FAIR_READINGS = [name for name, model in tang.READINGS.items() if model.patch_size == PATCH_SIZE]
 POSE_CONTROLS = methods_named(*gao.CONTROLS)
 YALE_B, LONDON = ("yaleb",), ("london",)
 
@@ -165,29 +168,34 @@ GAO = [
     Claim("The low-rank term helps", "pose_ablation", beats("N2SOPR", ["No low-rank term"])),
     Claim("The locality term helps, by 0.01 dB or more",
           "pose_ablation", beats("N2SOPR", ["No locality term"], by=0.01)),
+    Claim("The nuclear norm suits the residual (eq. 8): it beats Frobenius and ℓ1 on turned faces",
+          "norms", beats_other_norms(3, "turn")),
+    Claim("… by 0.1 dB or more", "norms", beats_other_norms(3, "turn", by=0.1)),
+    Claim("… and under a dark band, with patches larger than the band",
+          "norms", beats_other_norms(10, "band")),
     Claim("It needs time cubic in the number N of training faces (section 3.4)", "cost", cubic),
 ]
 TANG = [
-    Claim("SVU+HOG, as written, reaches 32.81 dB",
-          "frontal", reaches_tangs_figure(["SVU+HOG"]), YALE_B),
-    Claim("… or some other fair reading of the text does (but see the controls)",
-          "frontal", reaches_tangs_figure(FAIR_READINGS), YALE_B),
+    Claim("SVU+HOG reaches 32.81 dB (but see the controls)",
+          "frontal", reaches_tangs_figure("SVU+HOG"), YALE_B),
+    Claim("… with back-projection as printed",
+          "frontal", reaches_tangs_figure(tang.PRINTED), YALE_B),
     Claim("It has a better PSNR than NE, ASDS and SLPS", "frontal", beats("SVU+HOG", TANG_RIVALS)),
     Claim("… with all of them tuned, on one fold",
           "frontal_tuned", beats("SVU+HOG", TANG_RIVALS), YALE_B),
-    Claim("… or with smooth back-projection",
-          "frontal", beats("Smooth back-projection", TANG_RIVALS)),
     Claim("It has a better SSIM (Fig. 5)", "frontal", beats("SVU+HOG", TANG_RIVALS, "ssim")),
     Claim("Singular values find truer HR neighbours than pixels do (Fig. 3)",
           "neighbours", nearer_neighbours),
     Claim("The coupled feature beats each of its halves",
+          "features", beats("coupled", ["svu", "hog"], setting="smooth")),
+    Claim("… with back-projection as printed",
           "features", beats("coupled", ["svu", "hog"], setting="as written")),
     Claim("It beats pixels and gradients",
-          "features", beats("coupled", ["pixels", "gradients"], setting="as written")),
+          "features", beats("coupled", ["pixels", "gradients"], setting="smooth")),
     Claim("HOG suffers less from noise than singular values and gradients",
           "noise", hog_resists_noise),
     Claim("Back-projection helps",
-          "back_projection", beats("as written", ["none"], setting="coupled")),
+          "back_projection", beats("smooth", ["none"], setting="coupled")),
     Claim("PSNR rises with the overlap", "overlap", trend(rising=True)),
     Claim("PSNR falls as patches grow", "patch_size", trend(rising=False)),
 ]
@@ -197,10 +205,9 @@ CONTROLS = [
     Claim("N2SOPR beats bicubic on a frontal input",
           "frontal_inputs", beats("N2SOPR", ["Bicubic"])),
     Claim("SVU+HOG beats bicubic", "frontal", beats("SVU+HOG", ["Bicubic"])),
-    Claim("With smooth back-projection, it beats a back-projected spline",
-          "frontal", beats("Smooth back-projection", ["Spline, back-projected"])),
+    Claim("… or a back-projected spline", "frontal", beats("SVU+HOG", ["Spline, back-projected"])),
     Claim("… or the same method with random neighbours",
-          "frontal", beats("Smooth back-projection", ["Smooth, random neighbours"])),
+          "frontal", beats("SVU+HOG", ["Random neighbours"])),
     Claim("Our detail variant of SVU+HOG beats the detail of random neighbours",
           "frontal", beats("Detail variant", ["Detail of random neighbours"])),
 ]
@@ -220,11 +227,14 @@ OURS = [
     Claim("Detail regression is 2 dB above every reading of SVU+HOG, and our variant",
           "frontal", beats("Detail regression", [*tang.READINGS, *tang.VARIANT], by=2.0), YALE_B),
     Claim("It is 0.3 dB above TLcR-RL", "frontal", beats("Detail regression", ["TLcR-RL"], by=0.3)),
+    Claim("It is not the best that these faces allow: the residual network beats it (first fold)",
+          "frontal_first_fold", beats("Residual network", ["Detail regression"])),
+    Claim("… by 0.3 dB or more",
+          "frontal_first_fold", beats("Residual network", ["Detail regression"], by=0.3)),
 ]
 # fmt: on
 GAO_UNTESTED = [
     ("The figures themselves: 20.73 dB and 32.5% on FERET", "FERET needs an agreement with NIST"),
-    ("The nuclear norm suits the residual (eq. 8)", "the solver has no other norm to compare with"),
 ]
 TANG_UNTESTED = [
     ("Results on a real photograph look good (Fig. 6)", "there is no HR original to score against"),

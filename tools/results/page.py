@@ -1,113 +1,77 @@
-"""docs/results.md, from the measured figures."""
+"""The text that quotes the measured figures: two pages of the docs, and a table in lesson 09."""
 
-from collections.abc import Iterable, Sequence
-
-import pandas as pd
+from collections.abc import Sequence
 
 from fhlib.experiments import gao, tang
 from fhlib.experiments.papers import published
 from tools.results import claims
-from tools.results.figures import SETS, Figures, markdown, number, signed
-
-HEADINGS = {"psnr": "PSNR", "ssim": "SSIM", "rank1": "rank-1 %", "rmse": "RMSE"}
-
-
-class Tables:
-    """The page's tables. Each ends with the faces that it covers."""
-
-    def __init__(self, figures: Figures) -> None:
-        self.figures = figures
-
-    def verdicts(
-        self, chosen: Iterable[claims.Claim], untested: Iterable[tuple[str, str]] | None = None
-    ) -> str:
-        """A paper's claims have `untested` ones too; our own statements are just true or not."""
-        words = ("Yes", "No") if untested is None else ("Reproduces", "Does not reproduce")
-        rows = [claim.row(self.figures, *words) for claim in chosen]
-        rows += [[text, "**Cannot be tested here**", why] for text, why in untested or ()]
-        return markdown(["Claim", "Verdict", "Evidence"], rows)
-
-    def compare(
-        self,
-        experiment: str,
-        baseline: str,
-        methods: Sequence[str] | None = None,
-        *,
-        scores: Sequence[str] = ("psnr", "ssim"),
-        setting: str = "",
-        paper: pd.DataFrame | None = None,
-        heading: str = "Method",
-    ) -> str:
-        """A row per method: each set's scores, and the first score's gain over the baseline."""
-        names = self.figures.sets(experiment)
-        found = {name: self.figures.rows(name, experiment, setting) for name in names}
-        methods = methods or list(dict.fromkeys(m for rows in found.values() for m in rows.index))
-        found = {name: rows for name, rows in found.items() if rows.index.isin(methods).any()}
-        header = [heading] + ["Paper"] * (paper is not None)
-        for name in found:
-            header += [f"{SETS[name]} {' / '.join(HEADINGS[s] for s in scores)}", f"vs {baseline}"]
-        body, notes = [], {}
-        for method in methods:
-            cells = [method]
-            if paper is not None:
-                cells.append(_scores(paper.loc[method], scores) if method in paper.index else "")
-            for name, rows in found.items():
-                if method not in rows.index:
-                    cells += ["not run", ""]
-                    continue
-                row = rows.loc[method]
-                gain = self.figures.lead(name, experiment, method, baseline, scores[0], setting)
-                fewer = f" ({row.faces} faces)" if row.faces < rows["faces"].max() else ""
-                cells += [_scores(row, scores) + fewer]
-                cells += ["" if method == baseline else signed(gain, scores[0])]
-                if row.note:
-                    notes.setdefault(method, {}).setdefault(row.note, []).append(SETS[name])
-            body.append(cells)
-        if notes:
-            header.append("Note")
-            for cells in body:
-                cells.append(_note(notes.get(cells[0], {})))
-        return f"{markdown(header, body)}\n\n{_coverage(found)}"
-
-    def across(self, experiment: str, heading: str, unit: str = "") -> str:
-        """PSNR, with a row per set and method and a column per setting."""
-        body, header, found = [], [], {}
-        for name in self.figures.sets(experiment):
-            header = self.figures.settings(name, experiment)
-            columns = [self.figures.rows(name, experiment, setting) for setting in header]
-            for method in columns[0].index:
-                body.append(
-                    [SETS[name], method, *(number(c.psnr[method], "psnr") for c in columns)]
-                )
-            if len({rows["faces"].max() for rows in columns}) == 1:
-                found[name] = columns[0]
-            else:
-                counts = (f"{rows.faces.max()}, {rows.subjects.max()}" for rows in columns)
-                body.append([SETS[name], "*faces, people*", *counts])
-        table = markdown(["Set", heading, *(setting + unit for setting in header)], body)
-        return f"{table}\n\n{_coverage(found)}" if found else table
+from tools.results.figures import Figures
+from tools.results.tables import Tables
 
 
-def _scores(row: pd.Series, scores: Sequence[str]) -> str:
-    return " / ".join(number(row[score], score) for score in scores if score in row)
+def verdicts(figures: Figures) -> str:
+    """docs/results.md."""
+    t = Tables(figures)
+    return f"""\
+# Results
+
+What the two papers claim, and what we measure on ORL, the London set and Extended Yale B.
+`make results` writes this page, and derives each verdict from the figures in [results/](results/).
+[Tables](tables.md) has the protocols and every score.
+
+A figure such as +0.90 [+0.61, +1.20] is a mean difference on the same faces, with its 95% interval
+from resampling people. "Beats" means that the whole interval is above zero, for every rival; the
+evidence names the closest. "Does not reproduce" is about these faces and our code: Gao et al. used
+FERET, which we do not have, and we have neither paper's code.
+
+## Gao et al. (2018): N2SOPR
+
+{t.verdicts(claims.GAO, claims.GAO_UNTESTED)}
+
+## Tang et al. (2015): SVU+HOG
+
+Each claim is judged on smooth back-projection, the reading that gives faces like the paper's.
+The printed formula leaves a grid of dots.
+
+{t.verdicts(claims.TANG, claims.TANG_UNTESTED)}
+
+## Controls that the papers leave out
+
+{t.verdicts(claims.CONTROLS)}
+
+## Our methods
+
+Unless they say otherwise, these use every fold; see also the figures on
+[untouched people](tables.md#our-methods-on-untouched-people).
+
+{t.verdicts(claims.OURS)}
+
+## Limits
+
+- The intervals cover the choice of test people. They leave out the choice of training people,
+  whom the folds share, and are not widened for the number of comparisons.
+- The rules that turn figures into verdicts were not fixed in advance. Two favour the paper: Tang's
+  32.81 dB counts as reached if a likely split of ten people would give it, and a trend fails only
+  on a step that clearly goes the other way.
+- Methods marked "our reading" follow sparse descriptions, and SRCNN trains for seconds, not days.
+  [Departures](departures.md) lists every reading.
+
+## Running it
+
+```
+make results EXTRAS=test,deep
+make results ARGS="--sets orl --only lambda eta"
+```
+
+From cold, the experiments on all three sets take over an hour of one core. Without the extra
+`deep`, the networks' rows say that they are missing. A set that is not on your machine keeps its
+figures; [Data](data.md) says how to get London and Yale B. A stopped run resumes, unless fhlib has
+been edited since. Notebooks 06, 08 and 11 run such experiments for you to change.
+"""
 
 
-def _note(sets_by_note: dict[str, list[str]]) -> str:
-    if len(sets_by_note) == 1:
-        return next(iter(sets_by_note))
-    return "<br>".join(f"{', '.join(sets)}: {note}" for note, sets in sets_by_note.items())
-
-
-def _coverage(found: dict[str, pd.DataFrame]) -> str:
-    parts = [
-        f"{SETS[name]}, {rows.faces.max()} faces of {rows.subjects.max()} people"
-        for name, rows in found.items()
-    ]
-    return f"*Tested on: {'; '.join(parts)}.*"
-
-
-def page(figures: Figures) -> str:
-    """The whole page."""
+def tables(figures: Figures) -> str:
+    """docs/tables.md."""
     t = Tables(figures)
     gaos, tangs = published("gao-2018"), published("tang-2015")
     table_1 = [*gaos.index, gao.WITHOUT_Q, *claims.POSE_CONTROLS, "Eigentransform", "Frontalizer"]
@@ -117,35 +81,10 @@ def page(figures: Figures) -> str:
         return [method for method in figures.rows("orl", experiment).index if method not in shown]
 
     return f"""\
-# Results
+# Tables
 
-What the two papers claim, and what we measure on ORL, the London set and Extended Yale B.
-`make results` writes this page, and derives each verdict from the figures in [results/](results/).
-
-A figure such as +0.90 [+0.61, +1.20] is a mean difference on the same faces, with its 95% interval
-from resampling people. "Beats" means that the whole interval is above zero, for every rival; the
-evidence names the closest. "Does not reproduce" is about these faces and our code: Gao et al. used
-FERET, which we do not have, and we have neither paper's code.
-
-## Verdicts
-
-### Gao et al. (2018): N2SOPR
-
-{t.verdicts(claims.GAO, claims.GAO_UNTESTED)}
-
-### Tang et al. (2015): SVU+HOG
-
-{t.verdicts(claims.TANG, claims.TANG_UNTESTED)}
-
-### Controls that the papers leave out
-
-{t.verdicts(claims.CONTROLS)}
-
-### Our two methods
-
-These use every fold; see also the figures on [untouched people](#our-methods-on-untouched-people).
-
-{t.verdicts(claims.OURS)}
+The scores behind the [verdicts](results.md), which also explain the intervals.
+`make results` writes this page.
 
 ## The pose task
 
@@ -196,6 +135,25 @@ test fold's people, whom no method has seen. It is smaller, so chance is higher:
 
 {t.compare("pose_ablation", "N2SOPR")}
 
+The frontalizer, without each of its ideas:
+
+{t.compare("frontalizer_ablation", "Frontalizer")}
+
+### Which norm?
+
+The norm of the residual, with λ tuned for each, on the first fold. Patches of 3 overlap by 1, and
+patches of 10 do not. LcR and the blend are tuned too. First on turned faces:
+
+{t.compare("norms", "nuclear, patch 3", scores=["psnr"], setting="turn")}
+
+Then on frontal faces with Q = I, under a dark band over the eyes:
+
+{t.compare("norms", "nuclear, patch 10", scores=["psnr"], setting="band")}
+
+And with a tenth of the pixels turned black or white:
+
+{t.compare("norms", "nuclear, patch 3", scores=["psnr"], setting="impulses")}
+
 ### By yaw
 
 PSNR on every photo but each person's most frontal. The yaw is model-labelled. London's probes are
@@ -232,11 +190,9 @@ Tuned as above, on the first fold:
 
 ### Other readings, and controls
 
-The first row is the method as written; those down to the detail variant are other readings of its
-text, except that smaller patches depart from the 16 LR pixels that it states.
-Smooth back-projection spreads the residual by bicubic interpolation, and not by the
-transposed degradation that the paper's formula has. The detail variant is ours: the neighbours
-supply only what spline interpolation misses.
+The rows down to the detail variant are readings of the paper, except that smaller patches depart
+from the 16 LR pixels that it states. All but one have smooth back-projection. The detail variant is
+ours: the neighbours supply only what spline interpolation misses.
 
 {t.compare("frontal", "SVU+HOG", readings, paper=tangs)}
 
@@ -272,34 +228,24 @@ With no turned faces to learn from, the frontalizer is detail regression.
 
 ## Our methods on untouched people
 
-Our two methods were designed on the first fold's training people, by trying 80 to 90 settings
-each: far more than any rival's six. Those people are tested in the other folds, which may flatter
-the figures above. The first fold's test people played no part in any choice:
+Detail regression and the frontalizer were designed on the first fold's training people, by trying
+80 to 90 settings each: far more than any rival's six. Those people are tested in the other folds,
+which may flatter the figures above. The first fold's test people played no part in any choice.
+The residual network trains for minutes, and runs on this fold alone.
 
 {t.compare("pose_first_fold", "Frontalizer")}
 
 {t.compare("frontal_first_fold", "Detail regression")}
-
-## Limits
-
-- The intervals cover the choice of test people. They leave out the choice of training people,
-  whom the folds share, and are not widened for the number of comparisons.
-- The rules that turn figures into verdicts were not fixed in advance. Two favour the paper: Tang's
-  32.81 dB counts as reached if a likely split of ten people would give it, and a trend fails only
-  on a step that clearly goes the other way.
-- Methods marked "our reading" follow sparse descriptions, and SRCNN trains for seconds, not days.
-  [Departures](departures.md) lists every reading.
-
-## Running it
-
-```
-make results EXTRAS=test,deep
-make results ARGS="--sets orl --only lambda eta"
-```
-
-From cold, the experiments on all three sets add up to about 45 core-minutes (AMD EPYC).
-Without the extra `deep`, SRCNN's rows say that they are missing. A set that is not on your machine
-keeps its figures; [Data](data.md) says how to get London and Yale B. A stopped run resumes, and
-after an edit only the methods that it touches run again. Notebooks 06 and 08 run these experiments
-on any face set.
 """
+
+
+def london_ablation(figures: Figures) -> str:
+    """The cell of lesson 09 with this tag."""
+    alone = figures.rows("london", "pose_first_fold").loc["Frontalizer"]
+    return (
+        f"{Tables(figures).compare('frontalizer_ablation', 'Frontalizer')}\n\n"
+        f"The clean fold alone gives {alone.psnr:.2f} dB and {alone.ssim:.3f}."
+    )
+
+
+PAGES = {"results.md": verdicts, "tables.md": tables}

@@ -14,8 +14,11 @@ from fhlib.experiments.protocols import recipe_for
 POSE_SETS, ALL_SETS = ("orl", "london"), ("orl", "london", "yaleb")
 #: On the frontal task, these run only on the first faces of the first fold.
 SLOW_OR_BESIDE_THE_POINT = ("sr", "ssr", "srcnn", "tlcr", "n2sopr", "frontalizer")
+#: The network trains for minutes, so it runs on the first frontal fold alone.
+ALL_BUT_THE_NETWORK = [name for name in fhlib.METHODS if name != "residual-net"]
+STALL = r"ADMM .*"
 FEW_FACES = 10
-FRONTAL_BASELINES = ("SVU+HOG", "Smooth back-projection", "Detail variant", "Detail regression")
+FRONTAL_BASELINES = ("SVU+HOG", "Detail variant", "Detail regression")
 
 
 class Experiment(NamedTuple):
@@ -28,7 +31,7 @@ class Experiment(NamedTuple):
 def pose(faces: fhlib.FaceSet) -> pd.DataFrame:
     methods = gao.line_up(*gao.RIVALS) | methods_named("frontalizer", "eigentransform")
     if faces.name == "orl":
-        methods |= methods_named(*fhlib.METHODS)
+        methods |= methods_named(*ALL_BUT_THE_NETWORK)
     return gao.comparison(faces, methods)
 
 
@@ -64,7 +67,7 @@ def unseen_gallery(faces: fhlib.FaceSet) -> pd.DataFrame:
 
 
 def frontal(faces: fhlib.FaceSet) -> pd.DataFrame:
-    methods = methods_named(*fhlib.METHODS) | tang.READINGS | tang.VARIANT | tang.CONTROLS
+    methods = methods_named(*ALL_BUT_THE_NETWORK) | tang.READINGS | tang.VARIANT | tang.CONTROLS
     slow = list(methods_named(*SLOW_OR_BESIDE_THE_POINT))
     if faces.name == "london":  # 102 large faces
         slow += [*methods_named("asds", "slps"), *(name for name in methods if "HR pixels" in name)]
@@ -86,9 +89,34 @@ def pose_first_fold(faces: fhlib.FaceSet) -> pd.DataFrame:
     return gao.comparison(faces, methods, n_folds=1)
 
 
+def frontalizer_ablation(faces: fhlib.FaceSet) -> pd.DataFrame:
+    """Lesson 09's table."""
+    ideas = {
+        "no mirroring": "mirror",
+        "no shape": "shape",
+        "no rows": "rows",
+        "one region": "local",
+        "equal weights w": "robust",
+        "always turn": "keep_frontal",
+    }
+    left_out = {"Frontalizer": [], **{name: [idea] for name, idea in ideas.items()}}
+    left_out["none of the six"] = list(ideas.values())
+    methods = {n: fhlib.Frontalizer(**dict.fromkeys(off, False)) for n, off in left_out.items()}
+    return gao.comparison(faces, methods).assign(note="")  # all train on pose pairs
+
+
+def norms(faces: fhlib.FaceSet) -> pd.DataFrame:
+    """The first fold, whose test people had no say in the patch sizes."""
+    table = gao.norms(faces, n_folds=1)
+    return table.assign(
+        note=(
+            table["setting"] + "; " + table["note"].str.replace(STALL, "stalls", regex=True)
+        ).str.strip("; ")
+    )
+
+
 def frontal_first_fold(faces: fhlib.FaceSet) -> pd.DataFrame:
-    methods = methods_named("detail-regression", "tlcr-rl") | tang.VARIANT
-    methods["Smooth back-projection"] = tang.READINGS["Smooth back-projection"]
+    methods = methods_named("residual-net", "detail-regression", "tlcr-rl", "svu-hog")
     if faces.name != "london":  # detail regression's patches are dense, so let the rival's be
         methods["TLcR-RL, overlap 2"] = fhlib.TLcRRL(overlap=2)
     return tang.comparison(faces, methods, n_folds=1)
@@ -130,6 +158,8 @@ EXPERIMENTS = {
     "lambda": Experiment(by_value(gao.lambda_sweep), ("1",), POSE_SETS),
     "eta": Experiment(by_value(gao.eta_sweep), ("0.0001",), POSE_SETS),
     "pose_ablation": Experiment(gao.ablation, ("N2SOPR",), POSE_SETS),
+    "norms": Experiment(norms, ("nuclear, patch 3", "nuclear, patch 10"), POSE_SETS),
+    "frontalizer_ablation": Experiment(frontalizer_ablation, ("Frontalizer",), ("london",)),
     "yaw": Experiment(with_frontalizer(gao.by_yaw), ("N2SOPR",), ("orl",)),
     "frontal_inputs": Experiment(with_frontalizer(gao.frontal_inputs), ("N2SOPR",), POSE_SETS),
     "head_turn": Experiment(head_turn, ("turned",), POSE_SETS),
