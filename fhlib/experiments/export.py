@@ -48,11 +48,14 @@ def tabular(
     body: Sequence[Sequence[str]],
     sides: str,
     path: str | os.PathLike[str] | None,
+    notes: Sequence[str] = (),
 ) -> str:
     """Cells that are LaTeX already, as a table. It is also written to `path` if there is one."""
     first, *rest = (" & ".join(row) + r" \\" for row in (head, *body))
     lines = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", first, r"\midrule", *rest]
-    text = "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    across = rf"\multicolumn{{{len(head)}}}{{p{{0.7\linewidth}}}}"
+    below = (rf"{across}{{\footnotesize {note}}} \\" for note in notes)
+    text = "\n".join([*lines, r"\bottomrule", *below, r"\end{tabular}", ""])
     if path is not None:
         with written_whole(Path(path).expanduser()) as scratch:
             scratch.write_text(text, encoding="utf-8")

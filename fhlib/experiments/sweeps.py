@@ -154,6 +154,9 @@ def _best_settings(
     candidates, tries = [], []
     for index, trial in enumerate(trials):
         options = settings(grid or getattr(trial.method, "tuning_grid", {}))
+        if not grid:  # a method's own grid cannot know how small these faces are
+            side = min(trial.task.test_lr.shape[1:])
+            options = [each for each in options if each.get("patch_size", 1) <= side] or [{}]
         if len(options) > budget:
             raise ValueError(
                 f"{type(trial.method).__name__} would try {len(options)} settings, and the budget "

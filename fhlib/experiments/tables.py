@@ -69,11 +69,13 @@ def paper_table(
             cells = ("" if name == baseline else _gain(gain, digits) for name, gain in pairs)
             columns.append([f"Gain over {label(baseline)}", *cells])
     sides = ("l" * labels.shape[1]).ljust(len(columns), "r")
-    if "note" in summary:
-        columns.append(["Note", *map(label, summary["note"])])
-        sides += "p{0.25\\linewidth}"
+    marks: dict[str, str] = {}
+    for row, note in enumerate(summary.get("note", ()), 1):
+        if note:
+            columns[0][row] += marks.setdefault(note, rf"\textsuperscript{{{len(marks) + 1}}}")
     head, *rows = zip(*columns, strict=True)
-    return tabular(head, [rows[n] for n in settings.argsort(kind="stable")], sides, path)
+    notes = [mark + escaped(note) for note, mark in marks.items()]
+    return tabular(head, [rows[n] for n in settings.argsort(kind="stable")], sides, path, notes)
 
 
 def _number(value: float, spec: str, is_best: bool = False) -> str:

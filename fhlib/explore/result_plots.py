@@ -54,14 +54,17 @@ def show_sweeps(*panels: tuple[pd.DataFrame, str, str], logx: bool = False) -> N
     with plots.figure(1, len(panels), size=size, squeeze=False) as axes:
         for ax, (table, column, score) in zip(axes.flat, panels, strict=True):
             series = {}
+            is_text = pd.api.types.infer_dtype(table[column]) in ("string", "mixed")
             for method, rows in table.groupby("method", sort=False):
-                is_text = pd.api.types.infer_dtype(rows[column]) in ("string", "mixed")
                 means = rows.groupby(column, observed=True, sort=not is_text)[score].mean()
                 means = means.rename(lambda value: plots.plain(str(value))) if is_text else means
                 label = plots.plain(str(method)) if table["method"].nunique() > 1 else ""
                 series[label] = means.index.to_numpy(), means.to_numpy()
             labels = plots.plain(column.replace("_", " ")), HEADINGS.get(score, score)
             plots.draw_lines(ax, series, xlabel=labels[0], ylabel=labels[1], logx=logx, marker="o")
+            if is_text:  # nothing lies between two names
+                for line in ax.lines:
+                    line.set_linestyle("")
             ax.ticklabel_format(axis="y", useOffset=False)
             if len(series) > 1:
                 ax.legend(**BESIDE)

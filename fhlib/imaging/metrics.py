@@ -10,7 +10,11 @@ SSIM_WINDOW = 11
 
 
 def psnr(result: ArrayLike, target: ArrayLike) -> Array:
-    """10 log10(1 / mean squared error), in dB. Identical images score infinity."""
+    """10 log10(1 / mean squared error), in dB. Identical images score infinity.
+
+    >>> psnr(np.full((8, 8), 0.6), np.full((8, 8), 0.5)).round(2).item()
+    20.0
+    """
     result, target = _as_pair(result, target)
     with np.errstate(divide="ignore"):
         return -10 * np.log10(np.mean((result - target) ** 2, axis=(-2, -1)))

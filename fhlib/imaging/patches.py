@@ -14,6 +14,12 @@ class PatchGrid:
     """Patches of `size` pixels that share `overlap` with the next, on images of one shape.
 
     The last patch of each row and column lies flush with the border: nothing is padded or lost.
+
+    >>> grid, face = PatchGrid((20, 20), size=3, overlap=1), np.eye(20)
+    >>> grid.cut(face).shape
+    (10, 10, 3, 3)
+    >>> np.array_equal(grid.merge(grid.cut(face)), face)
+    True
     """
 
     image_shape: tuple[int, ...]

@@ -23,6 +23,11 @@ class Hallucinator(BaseEstimator, ABC):
 
     A new method stores its parameters in `__init__`, and writes `_fit` and `_predict`.
     Both receive checked stacks, and may read `scale_`, `lr_shape_` and `degradation_`.
+
+    >>> task = fhlib.frontal_task(fhlib.load_faces("orl"))
+    >>> model = fhlib.LcR().fit(task.train_lr, task.train_hr, degradation=task.degradation)
+    >>> task.test_lr.shape, model.predict(task.test_lr).shape
+    ((10, 28, 23), (10, 112, 92))
     """
 
     #: Its name in tables and explorers, if not the class's.
