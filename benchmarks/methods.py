@@ -37,8 +37,8 @@ LARGER = {
     "scale 8": Case((160, 160), degradation=fhlib.Degradation.box(8)),
     "patch + 3": Case(patch_growth=3),
 }
-# SRCNN's training time is set by its number of steps, whatever the data.
-SHORTENED = {"srcnn": {"steps": 20}}
+# A network's training time is set by its number of steps, whatever the data.
+SHORTENED = {"srcnn": {"steps": 20}, "residual-net": {"steps": 20}}
 
 
 def measure(name: str, cases: list[Case]) -> list[tuple[float, float, float] | None]:
