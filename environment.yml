@@ -29,11 +29,14 @@ dependencies:
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - traitlets>=5.14
-  # For the tests.
+  # For the tests, and for grading.
   - cvxpy>=1.5
+  - latex2mathml>=3.77
+  - markdown-it-py>=3
   - nbval>=0.11
   - psutil>=6
   - pytest>=8
   - pip
   - pip:
+      - otter-grader>=7,<8  # not on conda-forge
       - --editable .

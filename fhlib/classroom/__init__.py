@@ -1,11 +1,12 @@
-"""Coursework: self-checks for students, and the commands that set and grade assignments."""
+"""Coursework: self-checks for students, and the grading of what they hand in."""
 
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     submod_attrs={
-        "exercises.answers": ["Mistake", "own_work"],
-        "exercises.selfcheck": ["check", "verify"],
+        "exercises.hints": ["Mistake"],
+        "exercises.selfcheck": ["check", "public_check", "verify"],
+        "exercises.watching": ["own_work"],
     },
 )

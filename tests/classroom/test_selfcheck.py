@@ -1,14 +1,19 @@
+import os
+import re
 import subprocess
 import sys
 
 import cvxpy as cp
 import numpy as np
 import pytest
+from IPython.core.formatters import DisplayFormatter
 from scipy.spatial.transform import Rotation
 
 from fhlib.classroom import Mistake, own_work, verify
-from fhlib.classroom.exercises.selfcheck import EXERCISES
+from fhlib.classroom.exercises.selfcheck import EXAMPLES, EXERCISES
+from fhlib.cli import main
 from tests.classroom.notebooks import NAMES, SOLUTIONS, answers, defined_in, read, student_copy
+from tests.classroom.other_solutions import OTHERS
 
 FLIP = "U[:, -1] *= np.sign(np.linalg.det(U @ Vt))"
 SOFT = "np.maximum(sigma - t, 0)"
@@ -22,7 +27,12 @@ MISTAKES = {
         (", length - size)", ", length)", "hangs over"),
         ("length - overlap,", "length,", "repeated"),
         ("size - overlap)", "max(overlap, 1))", "repeated"),
-        ("size - overlap)", "size)", "overlap is not the step"),
+        ("size - overlap)", "size)", "do not share `overlap` pixels"),
+        (
+            "length - overlap, size - overlap)",
+            "length - size + 1, overlap or size)",
+            "not the step",
+        ),
     ],
     "merge_weighted": [
         ("total / weight", "total", "do not sum to one"),
@@ -70,7 +80,7 @@ MISTAKES = {
         (SOFT, "np.maximum(sigma - t / 2, 0)", "wrong amounts"),
         ("@ Vt", "@ Vt.T", "returns V transposed"),
         ("return", "return np.sign(M) * np.maximum(abs(M) - t, 0) #", "entries of M"),
-        (", full_matrices=False", "", "raises ValueError, on arrays of shape"),
+        (", full_matrices=False", "", "unless you pass full_matrices=False"),
     ],
     "weighted_shrink": [
         ("- thresholds", "- thresholds[::-1]", "reverse order"),
@@ -119,7 +129,7 @@ MISTAKES = {
         (", x.sum() - 1)", ")", "stops too soon"),
         ("update_x(y, A, d, Q, E,", "update_x(y, A, d, Q, E * (iteration > 0),", "before x"),
         ("axis=(1, 2))", "axis=(1, 2)) ** 2", "not its square"),
-        ("Z1, Z2, z = update", "Z1, Z2, _ = update", "keep each iteration's multipliers"),
+        ("Z1, Z2, z = update", "Z1, Z2, _ = update", "only the multipliers can close"),
         ("lam, mu)", "eta, mu)", "lam makes no difference"),
     ],
     "contrast_free_svu": [
@@ -155,9 +165,11 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize("name", EXERCISES)
-def test_the_masters_solution_passes_on_many_seeds(name):
+@pytest.mark.filterwarnings("ignore:the matrix subclass")
+def test_two_solutions_pass_on_many_seeds(name):
     for seed in range(2 if name == "solve" else 8):
         verify(name, answers()[name], seed)
+        verify(name, answers(*OTHERS.values())[name], seed)
 
 
 @pytest.mark.parametrize(
@@ -166,8 +178,79 @@ def test_the_masters_solution_passes_on_many_seeds(name):
 )
 def test_each_typical_mistake_gets_its_own_hint(name, right, wrong, hint):
     assert right in SOLUTIONS[name]
-    with pytest.raises(Mistake, match=hint):
-        verify(name, answers(SOLUTIONS[name].replace(right, wrong))[name])
+    function = answers(SOLUTIONS[name].replace(right, wrong))[name]
+    for seed in (0, 1):  # the student's check, and the grader's
+        with pytest.raises(Mistake, match=hint) as caught:
+            verify(name, function, seed)
+        assert "gets this one right" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"),
+    [
+        ("orthogonal_fit", "U @ Vt", "Vt @ U"),
+        ("orthogonal_fit", "U @ Vt", "U.T @ Vt"),
+        ("orthogonal_fit", "U @ Vt", "U"),
+        ("orthogonal_fit", "X.T @ B", "X.T @ X"),
+        ("rotation_fit", "return U @ Vt", "return Vt @ U"),
+        ("rotation_fit", "return U @ Vt", "return np.eye(len(U))"),
+        ("similarity_fit", "B.mean(axis=0) - a", "B.mean(axis=0) + a"),
+        ("shrink", "(U *", "(U[::-1] *"),
+        ("shrink", "return (", "return -("),
+        ("weighted_shrink", "- thresholds", "- thresholds**2"),
+        ("complete", "return X", "return 0 * X"),
+        ("complete", "return X", "return M"),
+        ("complete", "range(steps)", "range(steps + 1)"),
+        ("merge_weighted", "patches[row, col]", "patches[row, col].T"),
+        ("lcr_weights", "tau *", "tau**2 *"),
+        ("anchored_weights", "tau *", "2 * tau *"),
+        ("update_Q", "+ E", "- E"),
+        ("update_E_T", "y @ Q", "y"),
+        ("update_x", "y @ Q - E", "y @ Q + E"),
+        ("update_multipliers", "x.sum() - 1", "x.sum()"),
+        ("contrast_free_svu", "patch.mean()", "patch.min()"),
+        ("soft_histogram", "np.hypot(gx, gy)", "(gx**2 + gy**2)"),
+        ("back_project_weighted", "- I_L", "+ I_L"),
+    ],
+)
+def test_any_other_mistake_gets_an_example_and_no_cause(name, right, wrong):
+    assert right in SOLUTIONS[name]
+    mistaken = answers(SOLUTIONS[name].replace(right, wrong))
+    with pytest.raises(Mistake) as caught:
+        verify(name, mistaken[name])
+    assert not re.search("transposed|full_matrices|mean is still|count pixels", str(caught.value))
+    pattern = r"For example, (.*) should give (.*), but yours gives (.*)\."
+    call, *shown = re.search(pattern, str(caught.value)).groups()
+    for namespace, text in zip((answers(), mistaken), shown, strict=True):
+        np.testing.assert_allclose(flat(eval(call, namespace)), flat(eval(text)), atol=6e-4)
+
+
+def flat(result):
+    parts = result if isinstance(result, tuple) else [result]
+    return np.concatenate([np.ravel(part) for part in parts])
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+@pytest.mark.filterwarnings("ignore:the matrix subclass")
+def test_the_examples_hold_for_an_independent_solution(name):
+    function = answers(*OTHERS.values())[name]
+    for example in EXAMPLES[name]:
+        result = function(*(np.array(a) if isinstance(a, list) else a for a in example["inputs"]))
+        parts = tuple(result) if example["results"][1:] else np.asarray(result)
+        np.testing.assert_allclose(flat(parts), flat(tuple(example["results"])), atol=6e-4)
+
+
+@pytest.mark.parametrize("library", ["numpy", "scipy"])
+def test_full_matrices_is_blamed_only_if_it_is_the_cause(library):
+    imports = f"from {library}.linalg import svd"
+    source = SOLUTIONS["shrink"].replace("np.linalg.", "").replace(", full_matrices=False", "")
+    namespace = answers(imports, source)
+    with pytest.raises(Mistake, match="full_matrices=False"):
+        verify("complete", namespace["complete"])
+    for svd in (namespace["svd"], np.linalg.svd):
+        assert svd(np.ones((3, 2)))[0].shape == (3, 3)
+    with pytest.raises(Mistake, match=r"^it raises ValueError"):
+        verify("shrink", answers(imports, source.replace("- t,", "- [t, t],"))["shrink"])
 
 
 @pytest.mark.parametrize("assignment", NAMES)
@@ -208,7 +291,7 @@ def test_calling_a_ready_made_version_earns_nothing(name, code):
 
 
 def test_an_endless_loop_is_stopped_even_if_it_catches_errors(monkeypatch):
-    monkeypatch.setattr("fhlib.classroom.exercises.answers.SECONDS_PER_CALL", 0.05)
+    monkeypatch.setattr("fhlib.classroom.exercises.watching.SECONDS_PER_CALL", 0.05)
     code = "def f():\n while True:\n  try:\n   while True:\n    pass\n  except Exception: pass"
     tracer = sys.gettrace()
     with pytest.raises(Mistake, match="endless loop"):
@@ -226,6 +309,64 @@ def test_check_prints_a_line_for_each_name_and_never_raises(capsys):
     lines = capsys.readouterr().out.splitlines()
     assert lines[0] == lines[2] == "shrink: passed"
     assert lines[1].startswith("complete: it is not defined")
+
+
+def test_importing_and_drawing_are_no_part_of_an_answer():
+    """In a new Python, where nothing has been loaded yet, and with no time to load it."""
+    source = SOLUTIONS["orthogonal_fit"].replace("np.linalg", "scipy.linalg")
+    source = source.replace("# BEGIN SOLUTION", "fhlib.explore.show([np.eye(3)])")
+    code = f"""
+import numpy as np, scipy, fhlib, fhlib.classroom.exercises.watching as watching
+from fhlib.classroom import check
+watching.SECONDS_PER_CALL = 0.1
+{source}
+check("orthogonal_fit", "orthogonal_fit")
+print(fhlib.explore.show.__name__)
+"""
+    environment = os.environ | {"MPLBACKEND": "agg"}
+    lines = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+    assert lines.splitlines()[-3:] == ["orthogonal_fit: passed"] * 2 + ["show"]
+
+
+def test_jupyter_prints_nothing_under_the_hints():
+    verdict = answers("from fhlib.classroom import check", "verdict = check('shrink')")["verdict"]
+    assert verdict and repr(verdict) == "True"
+    assert DisplayFormatter().format(verdict) == ({}, {})
+
+
+def test_a_notebooks_own_check_replaces_ours_but_not_the_graders(capsys):
+    namespace = answers(
+        "from fhlib.classroom import check, public_check",
+        "check('new')",
+        "@public_check('new')\ndef _(new):\n    assert new == 3, 'it should be 3'",
+        "check('new')\nfor new in (2, np.ones(2), 3): check('new')",
+        "@public_check('shrink')\ndef _(shrink):\n    assert shrink(1, 2) == 1",
+        "shrink = min; check('shrink')",
+    )
+    hints = ["no check of", "not defined", "should be 3", "ValueError", "passed", "passed"]
+    for hint, line in zip(hints, capsys.readouterr().out.splitlines(), strict=True):
+        assert hint in line
+    with pytest.raises(Mistake):
+        verify("shrink", namespace["shrink"])
+
+
+@pytest.mark.parametrize("name", [*NAMES, "project"])
+def test_each_assignment_links_to_its_lessons_in_a_students_copy(name, tmp_path):
+    assert main(["lab", str(tmp_path), "--copy-only"]) == 0
+    cells = read(tmp_path / "assignments" / f"{name}.ipynb")["cells"]
+    prose = "".join(cell["source"] for cell in cells if cell["cell_type"] == "markdown")
+    links = re.findall(r"\]\(([^)]*)\)", prose)
+    assert any(re.match(r"\.\./\d\d_", link) for link in links)
+    assert all((tmp_path / "assignments" / link).is_file() for link in links)
+
+
+def test_the_projects_method_gives_equal_weights_to_the_nearest_patches():
+    [code] = [c["source"] for c in read(student_copy("project"))["cells"] if "outputs" in c]
+    namespace = answers(code)
+    atoms = np.array([[[5.0], [1], [9], [2]]])
+    weights = namespace["Nearest"](k=2)._solve(atoms, np.zeros((1, 1)))
+    assert weights.tolist() == [[0, 0.5, 0, 0.5]]
+    assert set(namespace["table"].method) == {"nearest", "bicubic"}
 
 
 def test_the_self_checks_need_no_extra():

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.random import Generator
 
 from fhlib.checks import Array
-from fhlib.classroom.exercises.answers import Answer, as_array, as_arrays, close, diagnose, require
+from fhlib.classroom.exercises.hints import Answer, as_array, as_arrays, close, diagnose, require
 from fhlib.linalg import procrustes, svt
 
-#: This assignment is about the loop, so it may build on fhlib.procrustes and fhlib.svt.
-ALLOWED = ("fhlib.linalg", "fhlib.checks")
+#: This assignment is about the loop, so it may build on a ready-made Procrustes and SVT.
+ALLOWED = (procrustes.__module__, svt.__module__, "scipy.linalg._procrustes")
 
 
 def update_Q(answer: Answer, rng: Generator) -> None:
@@ -116,21 +116,21 @@ def solve(answer: Answer, rng: Generator) -> None:
         start = SimpleNamespace(y=y, A=A, Q=Q, E=svt(y, 1.0), d=0, eta=0, mu=1.0, **zeros)
         require(
             _is_flat(start, run(y, A, max_iter=1, eta=0.0)[0]),
-            "the first x is wrong: if the updates pass, start from zeros and do E and T before x",
+            "the first x is not the one that follows from zeros, with E and T before x",
         )
         require(
             not close(run(y, A, max_iter=5)[0], run(y, A, max_iter=5, rho=2.0)[0]),
-            "rho makes no difference: mu does not grow, or the loop stops at once",
+            "rho makes no difference to the first five iterations",
         )
         require(
             not close(run(y, A, max_iter=5)[0], run(y, A, max_iter=5, lam=0.5)[0]),
-            "lam makes no difference: is it passed on to the update of T?",
+            "lam makes no difference to the first five iterations",
         )
         require(close(run(y, A, tol=1e9)[0], first), "the loop goes on after it has met `tol`")
         # A dark y among bright patches starts with tiny weights: only r is far from 0.
         require(
             not close(run(y / 100, 10 * A, tol=0.5)[0], run(y / 100, 10 * A, max_iter=1)[0]),
-            "the loop stops too soon: the size of r must be within `tol` too",
+            "the loop stops too soon, while r is still larger than `tol`",
         )
         x, Q = run(y, A)
         require(close(x.sum(), 1, 1e-5), f"the weights do not sum to one, but to {x.sum():.6g}")
@@ -141,14 +141,22 @@ def solve(answer: Answer, rng: Generator) -> None:
         close(run(A[1], A)[0], [0, 1, 0], 1e-2),
         "given one of the training patches as y, the loop does not find it",
     )
-    # With rho = 1 a penalty alone cannot close the gap: only the multipliers can.
     require(
         close(run(y, A, rho=1.0, mu=5.0)[0].sum(), 1, 2e-3),
-        "at a fixed mu the sum stays away from one: keep each iteration's multipliers",
+        "at a fixed mu, where only the multipliers can close the gap, the sum stays away from one",
     )
     # A huge eta leaves the locality term alone, whose slopes d^2 x must then agree.
-    slopes = np.sum((A - y) ** 2, axis=(1, 2)) * run(y, A, eta=1e5, mu=100.0, rho=1.2)[0]
-    require(close(slopes / slopes.mean(), 1, 1e-2), "d must be |y - A_i|_F, and not its square")
+    squares = np.sum((A - y) ** 2, axis=(1, 2))
+    slopes = squares * run(y, A, eta=1e5, mu=100.0, rho=1.2)[0]
+    require(
+        close(slopes / slopes.mean(), 1, 1e-2),
+        "at a huge eta the weights do not follow the distances d",
+        {
+            "d must be |y - A_i|_F, and not its square": close(
+                squares * slopes / np.mean(squares * slopes), 1, 1e-2
+            )
+        },
+    )
 
 
 def _states(rng: Generator) -> Iterator[SimpleNamespace]:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fhlib.checks import Array
-from fhlib.classroom.exercises.answers import Answer, as_array, close, diagnose, require
+from fhlib.classroom.exercises.hints import Answer, as_array, close, diagnose, require
 from fhlib.imaging.patches import PatchGrid
 
 
@@ -20,7 +20,11 @@ def patch_starts(answer: Answer, rng: Generator) -> None:
         require((steps > 0).all(), case + "a start is repeated or out of order")
         require(
             (steps[:-1] == size - overlap).all() and (steps <= size - overlap).all(),
-            case + "neighbours do not share `overlap` pixels: the overlap is not the step",
+            case + "neighbours do not share `overlap` pixels",
+            {
+                "the overlap is not the step: neighbours share that many pixels": steps[:1].tolist()
+                == [overlap]
+            },
         )
         require(starts[-1] + size == length, case + "the last pixels are in no patch")
 
@@ -30,10 +34,15 @@ def merge_weighted(answer: Answer, rng: Generator) -> None:
         grid, window = PatchGrid(shape, size, overlap), rng.uniform(0.2, 2, (size, size))
         image, patches = rng.random(shape), rng.random((*grid.shape, size, size))
         rebuilt = as_array(answer(grid.cut(image), grid.tops, grid.lefts, window), shape)
+        white = as_array(answer(np.ones(patches.shape), grid.tops, grid.lefts, window), shape)
         require(
             close(rebuilt, image),
-            "an image's own patches do not give it back: at each pixel, the weights that you "
-            "give the patches do not sum to one",
+            "an image's own patches do not give it back",
+            {
+                "at each pixel, the weights that you give the patches do not sum to one": (
+                    white.all() and close(rebuilt, white * image)
+                )
+            },
         )
         merged = as_array(answer(patches, grid.tops, grid.lefts, window), shape)
         misfit = patches - grid.cut(merged)

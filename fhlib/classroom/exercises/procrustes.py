@@ -6,10 +6,11 @@ import numpy as np
 from numpy.random import Generator
 
 from fhlib.checks import Array
-from fhlib.classroom.exercises.answers import Answer, as_array, as_arrays, close, diagnose, require
+from fhlib.classroom.exercises.hints import Answer, as_array, as_arrays, close, diagnose, require
 from fhlib.linalg import procrustes
 
 TRANSPOSED = "Q is transposed: it takes B to X, not X to B"
+V_FOR_VT = "V is transposed once too often: NumPy's svd returns V transposed, not V"
 REFLECTION = "Q is a reflection (its determinant is -1), not a rotation"
 
 
@@ -18,8 +19,9 @@ def orthogonal_fit(answer: Answer, rng: Generator) -> None:
         Q, best = _orthogonal(answer(X, B), X), procrustes(X, B)
         if not close(Q, best):
             raise diagnose(
-                "Q is orthogonal but not the best: NumPy's svd returns V transposed, not V",
+                "Q is orthogonal, but another one brings XQ closer to B",
                 {
+                    V_FOR_VT: _has_v_for_vt(Q, X, B),
                     TRANSPOSED: close(Q.T, best),
                     "this Q minimises |QX - B|, the left form": len(X) == len(Q)
                     and close(Q, procrustes(X, B, "left")),
@@ -34,19 +36,22 @@ def rotation_fit(answer: Answer, rng: Generator) -> None:
         if not _is_best_rotation(Q, X, B):
             overlap = (X @ Q).T @ B
             raise diagnose(
-                "Q is a rotation but not the best: negating a row or a column of the best "
-                "reflection repairs the determinant at too high a price",
+                "Q is a rotation, but another one brings XQ closer to B",
                 {
                     TRANSPOSED: _is_best_rotation(Q.T, X, B),
+                    V_FOR_VT: _has_v_for_vt(Q, X, B),
                     "Q gives up more of the trace than it must: which direction is the "
                     "cheapest to reverse?": close(overlap, overlap.T),
-                    "the best orthogonal Q is a rotation here, and yours differs from it": (
-                        np.linalg.det(procrustes(X, B)) > 0
-                    ),
+                    "negating a row or a column of the best reflection repairs the determinant "
+                    "at too high a price": close(abs(Q), abs(procrustes(X, B))),
                 },
             )
     Q = as_array(answer(np.eye(2), np.diag([-1.0, 0])), (2, 2), "Q")
-    require(close(np.linalg.det(Q), 1), "Q is no rotation when det(X'B) is 0, which has no sign")
+    require(
+        close(Q, -np.eye(2)),
+        "Q is not the best rotation when X'B is singular",
+        {"Q is no rotation when det(X'B) is 0, which has no sign": not close(np.linalg.det(Q), 1)},
+    )
 
 
 def similarity_fit(answer: Answer, rng: Generator) -> None:
@@ -79,7 +84,12 @@ def similarity_fit(answer: Answer, rng: Generator) -> None:
             )
         require(
             close((a * X @ Q + b - B).mean(axis=0), 0),
-            "the shift is wrong: it is added after X has been scaled and rotated",
+            "the shift is not the best for this a and Q",
+            {
+                "the shift is wrong: it is added after X has been scaled and rotated": any(
+                    close((moved + b - B).mean(axis=0), 0) for moved in (X, a * X, X @ Q)
+                )
+            },
         )
 
 
@@ -96,6 +106,11 @@ def _orthogonal(result: object, X: Array) -> Array:
     Q = as_array(result, (X.shape[1],) * 2, "Q")
     require(close(Q.T @ Q, np.eye(len(Q))), "Q is not orthogonal: it stretches as well as turns")
     return Q
+
+
+def _has_v_for_vt(Q: Array, X: Array, B: Array) -> bool:
+    factors = np.linalg.svd(X.T @ B)
+    return close(factors.U.T @ Q @ factors.Vh, np.eye(len(Q)))
 
 
 def _is_best_rotation(Q: Array, X: Array, B: Array) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fhlib.checks import Array
-from fhlib.classroom.exercises.answers import Answer, as_array, close, diagnose, require
+from fhlib.classroom.exercises.hints import Answer, Mistake, as_array, close, diagnose, require
 from fhlib.linalg import svt
 
 SHAPES = [(5, 5), (7, 4), (3, 8), (4, 1)]
@@ -16,10 +16,8 @@ def shrink(answer: Answer, rng: Generator) -> None:
         sigma = np.linalg.svdvals(M)
         for t in (0.9 * float(np.median(sigma)), 0.0, 2 * float(sigma[0])):
             X = as_array(answer(M, t), shape)
-            require(
-                t == 0 or not close(X, M - M.clip(-t, t)) or close(X, svt(M, t)),
-                "this shrinks the entries of M, not its singular values",
-            )
+            if t > 0 and close(X, M - M.clip(-t, t)) and not close(X, svt(M, t)):
+                raise Mistake("this shrinks the entries of M, not its singular values")
             _require_minimum(X, M, np.full(len(sigma), t))
 
 
@@ -36,11 +34,21 @@ def _require_minimum(X: Array, M: Array, t: Array) -> None:
     """X shares M's singular vectors, and no singular value can move to lower the cost."""
     U, sigma, Vt = np.linalg.svd(M, full_matrices=False)
     kept = np.diag(U.T @ X @ Vt.T)
+    if not close(np.linalg.norm(kept), np.linalg.norm(X)):
+        raise diagnose(
+            "the result does not have the singular vectors of M",
+            {
+                "V is transposed once too often: NumPy's svd returns V transposed, not V": (
+                    Vt.shape[0] == Vt.shape[1]
+                    and close(core := U.T @ X @ Vt, np.diag(np.diag(core)))
+                )
+            },
+        )
     require(
-        close(np.linalg.norm(kept), np.linalg.norm(X)),
-        "the singular vectors have changed: NumPy's svd returns V transposed, not V",
+        kept.min() > -1e-9,
+        "a pair of singular vectors has changed its sign",
+        {"a singular value was shrunk past 0 and came out negative": close(kept + t, sigma)},
     )
-    require(kept.min() > -1e-9, "a singular value was shrunk past 0 and came out negative")
     alive, lost = kept > 1e-9, sigma - kept
     if not (close(lost[alive], t[alive]) and (lost <= t + 1e-9).all()):
         raise diagnose(
@@ -64,6 +72,8 @@ def complete(answer: Answer, rng: Generator) -> None:
         known, t = rng.random(M.shape) < 0.8, rng.uniform(0.8, 1.2)
         zero_filled = M * known
         X = as_array(answer(zero_filled, known, t, 400), M.shape)
+        first = as_array(answer(zero_filled, known, t, 1), M.shape)
+        starts_well = close(first, svt(zero_filled, t))
         # At the minimum the misfit on the known entries is a subgradient of t |X|_*.
         misfit = known * (M - X)
         if not (
@@ -74,22 +84,21 @@ def complete(answer: Answer, rng: Generator) -> None:
                 "after 400 steps the result is not the minimum",
                 {
                     "the missing entries are taken for zeros at every step, not only the first": (
-                        close(X, svt(zero_filled, t))
+                        starts_well and close(X, first)
                     ),
                     "the known entries were pasted back at the end: return the shrunk matrix": (
-                        close(misfit, 0)
+                        close(misfit, 0) and not close(X, zero_filled)
                     ),
                     "everything has shrunk to 0: each step must see the known entries again": (
-                        close(X, 0)
+                        starts_well and close(X, 0)
                     ),
                 },
             )
-        first = as_array(answer(M + 50 * ~known, known, t, 1), M.shape)
-        require(
-            np.abs(first).max() < np.linalg.norm(M),
-            "the result depends on entries of M that are not known: they may hold anything",
-        )
-        require(close(first, svt(zero_filled, t)), "start from X = 0 and take `steps` steps")
+        if not close(as_array(answer(M + 50 * ~known, known, t, 1), M.shape), first):
+            raise Mistake(
+                "the result depends on entries of M that are not known: they may hold anything"
+            )
+        require(starts_well, "with steps = 1, the result is not one step from X = 0")
 
 
 EXERCISES = (shrink, weighted_shrink, complete)

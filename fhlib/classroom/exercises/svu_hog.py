@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fhlib.checks import Array
-from fhlib.classroom.exercises.answers import Answer, as_array, close, diagnose, require
+from fhlib.classroom.exercises.hints import Answer, Mistake, as_array, close, diagnose, require
 
 
 def contrast_free_svu(answer: Answer, rng: Generator) -> None:
@@ -17,20 +17,29 @@ def contrast_free_svu(answer: Answer, rng: Generator) -> None:
         require((np.diff(f) <= 1e-9).all(), "list the singular values from the largest down")
         require(
             close(as_array(answer(0.4 * patch + 0.3), f.shape), f),
-            "a brighter copy of the patch has another feature: its mean is still there",
+            "a brighter copy of the patch has another feature",
+            {"the patch's mean is still there": _has_spectrum(patch, f)},
         )
         require(
             close(as_array(answer(patch.T), f.shape), f),
-            "the transposed patch has another feature: subtract one mean, not one for each column",
+            "the transposed patch has another feature",
+            {
+                "subtract one mean, not one for each row or column": any(
+                    _has_spectrum(P - P.mean(axis=0), f) for P in (patch, patch.T)
+                )
+            },
         )
-        # The fourth powers of the singular values add up to |P'P|^2.
-        P = (patch - patch.mean()) / patch.std() / size
-        require(close(np.sum(f**4), np.sum((P.T @ P) ** 2)), "these are not the singular values")
+        require(_has_spectrum(patch - patch.mean(), f), "these are not the singular values")
     for grey in (0.0, 0.1, 0.7):
         require(
             close(as_array(answer(np.full((6, 6), grey)), (6,)), 0),
             "a flat patch must give zeros: rounding leaves it a tiny length, so allow for that",
         )
+
+
+def _has_spectrum(P: Array, f: Array) -> bool:
+    """Whether f is P's singular values at length 1: their fourth powers add up to |P'P|^2."""
+    return close(np.sum(f**4), np.sum((P.T @ P) ** 2) / np.sum(P**2) ** 2)
 
 
 def soft_histogram(answer: Answer, rng: Generator) -> None:
@@ -44,17 +53,20 @@ def soft_histogram(answer: Answer, rng: Generator) -> None:
         part, centre = rng.uniform(0.1, 0.4), np.eye(bins)
         require(
             close(vote(1 + part, 3.0).sum(), 3),
-            "a gradient of length 3 must cast 3 votes in all: do not count pixels or normalise",
+            "a gradient of length 3 must cast 3 votes in all",
+            {
+                "a gradient's vote is its length: do not count pixels or normalise": close(
+                    vote(1 + part, 3.0).sum(), 1
+                )
+            },
         )
         require(
             close(vote(1 + part), vote(1 + part + bins)),
             "opposite gradients must vote alike: orientations are unsigned, modulo 180 degrees",
         )
         require(vote(1 + part).max() < 0.99, "the whole vote goes to one bin: share it between two")
-        require(
-            not close(vote(1 + part)[1:3], [part, 1 - part]),
-            "the two shares are swapped: the nearer bin must get the larger one",
-        )
+        if close(vote(1 + part)[1:3], [part, 1 - part]):
+            raise Mistake("the two shares are swapped: the nearer bin must get the larger one")
         require(
             close(vote(0), centre[0]) and close(vote(1), centre[1]),
             "bin k is centred on k * 180 / bins degrees, and the angle is arctan2(gy, gx)",
@@ -67,6 +79,16 @@ def soft_histogram(answer: Answer, rng: Generator) -> None:
             close(vote(bins - part)[[0, -1]], [1 - part, part]),
             "angles past the last centre must share their vote with bin 0",
         )
+        twins = as_array(answer(np.ones((1, 2)), np.zeros((1, 2)), bins), (bins,))
+        require(
+            close(twins, 2 * centre[0]),
+            "two equal gradients do not cast twice the votes of one",
+            {
+                "votes for the same bin are lost: h[k] += v counts a repeated index once": close(
+                    twins, centre[0]
+                )
+            },
+        )
         positions, lengths = rng.uniform(-bins, bins, (2, 3, 4))
         positions[0, 0], lengths[0, 1] = -1e-17, 0  # an angle that rounds to 180; no gradient
         gx, gy = (lengths * part(positions * np.pi / bins) for part in (np.cos, np.sin))
@@ -75,7 +97,7 @@ def soft_histogram(answer: Answer, rng: Generator) -> None:
                 as_array(answer(gx, gy, bins), (bins,)),
                 sum(map(vote, positions.flat, lengths.flat)),
             ),
-            "votes for the same bin are lost: h[k] += v counts a repeated index once",
+            "the histogram of many gradients is not the sum of their own histograms",
         )
 
 
@@ -102,7 +124,9 @@ def back_project_weighted(answer: Answer, rng: Generator) -> None:
                         "the c term is missing: has the first estimate been overwritten?": close(
                             slope, _slope(problem, image, c=0)
                         ),
-                        "do not clip the image to 0..1": np.isin(after, (0, 1)).any(),
+                        "do not clip the image to 0..1": close(
+                            after, np.clip(image - alpha * _slope(problem, image), 0, 1)
+                        ),
                     },
                 )
             image = after

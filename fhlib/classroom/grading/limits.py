@@ -16,8 +16,6 @@ from pathlib import Path
 
 import psutil
 
-from fhlib.checks import require_number
-
 POLL_SECONDS = 0.1
 PR_SET_CHILD_SUBREAPER = 36
 OUT_OF_TIME, OUT_OF_MEMORY, CANCELLED = 3, 4, 5
@@ -31,6 +29,8 @@ class Limits:
     megabytes: float
 
     def __post_init__(self) -> None:
+        from fhlib.checks import require_number  # here, so that the supervisor needs no NumPy
+
         require_number("the time limit", self.seconds, positive=True)
         require_number("the memory limit", self.megabytes, positive=True)
 
@@ -58,19 +58,19 @@ def run_limited(
     }.get(supervisor.returncode, "")
 
 
-def _supervise(command: list[str], limits: Limits) -> int:
+def _supervise(command: list[str], seconds: float, megabytes: float) -> int:
     if sys.platform == "linux":
         # A process that detaches itself now becomes our child instead of init's.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     cancelled = threading.Thread(target=os.read, args=(0, 1), daemon=True)
     cancelled.start()
-    deadline, quiet = time.monotonic() + limits.seconds, subprocess.DEVNULL
+    deadline, quiet = time.monotonic() + seconds, subprocess.DEVNULL
     child = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
     family: set[psutil.Process] = set()
     try:
         while child.poll() is None:
             family = _with_descendants(family)
-            if sum(map(_resident_bytes, family)) > limits.megabytes * 2**20:
+            if sum(map(_resident_bytes, family)) > megabytes * 2**20:
                 return OUT_OF_MEMORY
             if time.monotonic() > deadline:
                 return OUT_OF_TIME
@@ -99,4 +99,4 @@ def _resident_bytes(process: psutil.Process) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(_supervise(sys.argv[3:], Limits(float(sys.argv[1]), float(sys.argv[2]))))
+    sys.exit(_supervise(sys.argv[3:], float(sys.argv[1]), float(sys.argv[2])))
