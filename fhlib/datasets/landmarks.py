@@ -114,7 +114,7 @@ def match_faces(
     doubts = [(mark.doubt, photo) for photo in matches for mark in matches[photo] if mark.doubt]
     for doubt, photo in sorted(doubts, reverse=True):
         size = 0
-        with suppress(ValueError):  # a bad photo is reported where it is used
+        with suppress(ValueError, MemoryError):  # a bad photo is reported where it is used
             size = max(read(photo).shape[:2])
         if doubt.thousands <= size:
             raise ValueError(f"in the landmark table, {doubt.message}")

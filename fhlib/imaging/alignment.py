@@ -10,6 +10,8 @@ from fhlib.imaging.reading import to_grey
 # Rows 20 and 61 of an 80x80 crop, as fractions of its height.
 EYE_LEVEL, MOUTH_LEVEL = 20.5 / 80, 61.5 / 80
 LARGEST_TILT = 15  # degrees
+#: A crop's corners are `centre + CORNERS @ sides`, with those of `crop_axes`.
+CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 
 
 def align(photo: NDArray, landmarks: ArrayLike, shape: tuple[int, int] = (80, 80)) -> Array:

@@ -114,7 +114,7 @@ def _scan(levels: list[Level]) -> tuple[Array, Array]:
     def scan(tile: tuple[NDArray, Array, int, int]) -> tuple[Array, Array]:
         padded, span, top, left = tile
         side = TILE + SCANNER_SIDE - STRIDE
-        (output,) = run(_layers("scanner"), padded[None, top : top + side, left : left + side])
+        (output,) = run(network("scanner"), padded[None, top : top + side, left : left + side])
         odds = output[..., 0]
         row, column = np.nonzero((odds > SCANNER_BAR) & (odds == ndimage.maximum_filter(odds, 3)))
         centres = STRIDE * np.c_[column, row] + [left, top] + SCANNER_SIDE / 2 - MARGIN
@@ -145,7 +145,7 @@ def _check(levels: list[Level], faces: Array) -> tuple[Array, Array]:
     def check(batch: Array) -> tuple[Array, Array]:
         centres, sides = map(np.array, zip(*map(crop_axes, batch), strict=True))
         windows = np.array(list(map(window, centres, sides)))
-        output = run(_layers("checker"), np.vstack([windows, windows[..., ::-1]])).reshape(2, -1, 7)
+        output = run(network("checker"), np.vstack([windows, windows[..., ::-1]])).reshape(2, -1, 7)
         direct, mirrored = output[..., 1:].reshape(2, -1, 3, 2)
         offsets = (direct + mirrored[:, [1, 0, 2]] * [-1, 1]) / 2
         return centres[:, None] + WINDOW * offsets @ sides, output[..., 0].mean(axis=0)
@@ -192,8 +192,9 @@ def run(layers: list[Layer], greys: NDArray) -> NDArray[np.float32]:
 
 
 @functools.cache
-def _layers(network: str) -> list[Layer]:
-    with np.load(WEIGHTS[network]) as file:
+def network(name: str) -> list[Layer]:
+    """The shipped "scanner" or "checker"."""
+    with np.load(WEIGHTS[name]) as file:
         return as_layers(list(file.values()))
 
 

@@ -2,11 +2,12 @@ import csv
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFile
 from skimage import data
 
 import fhlib
 from fhlib.cli import batch, main, sheet
+from fhlib.datasets.landmarks import POINTS
 from fhlib.imaging.saving import is_own_result
 
 EYE = np.array([203, 101])  # in scikit-image's portrait
@@ -194,3 +195,23 @@ def test_an_interrupted_batch_keeps_its_table(photos, tmp_path, monkeypatch):
     monkeypatch.setattr(fhlib.Studio, "hallucinate", interrupt)
     assert by_default(photos, "--out", tmp_path / "out") == 130
     assert len(rows_of(tmp_path / "out" / "found-landmarks.csv")) == 3
+
+
+def test_a_photo_too_large_to_settle_the_tables_decimals_does_not_stop_the_rest(
+    tmp_path, monkeypatch, capsys
+):
+    rows = ["huge.png,203.125,101,247,104,224,146", "small.png,203,101,247,104,224,146"]
+    (tmp_path / "t.csv").write_text("\n".join([f"file,{','.join(POINTS)}", *rows]))
+    Image.fromarray(data.astronaut()).save(tmp_path / "small.png")
+    Image.new("L", (600, 600)).save(tmp_path / "huge.png")
+    load = ImageFile.ImageFile.load
+
+    def load_unless_huge(image):
+        if image.size == (600, 600):
+            raise MemoryError
+        return load(image)
+
+    monkeypatch.setattr(ImageFile.ImageFile, "load", load_unless_huge)
+    assert by_default(tmp_path, "--out", tmp_path / "out", "--landmarks", tmp_path / "t.csv") == 1
+    assert "huge.png: there is not enough memory" in capsys.readouterr().err
+    assert names(tmp_path / "out") == {"small.png"}

@@ -20,7 +20,7 @@ from fhlib.explore.widgets.explorer import Explorer, Rows
 from fhlib.explore.widgets.panels import Panel, Picture, Text
 from fhlib.explore.widgets.photo_views import SIZE, PhotoView
 from fhlib.explore.widgets.upload import PathBox, Upload
-from fhlib.imaging.alignment import crop_axes, crop_height, face_from_clicks
+from fhlib.imaging.alignment import CORNERS, crop_axes, crop_height, face_from_clicks
 from fhlib.imaging.finding import search
 from fhlib.imaging.reading import read_pixels
 from fhlib.methods.base import MissingExtraError
@@ -32,7 +32,6 @@ ALL_MARKED = (
     "Click a boxed face to choose it, or any other face to zoom in and mark it. "
     "In the closer view, drag a point to correct it."
 )
-CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 
 
 @dataclass(frozen=True, eq=False)
