@@ -86,8 +86,16 @@ def main() -> None:
         print_table(["photo", "faces", "found", "false"], groups())
     with tempfile.TemporaryDirectory() as scratch:
         path, out = group_photo(Path(scratch, "group.jpg")), Path(scratch, "out")
+        studio = fhlib.Studio()
+
+        def find_and_restore() -> None:
+            photo = fhlib.read_pixels(path)
+            for face in fhlib.find_faces(photo):
+                studio.hallucinate(photo, face)
+
         times = {
             "`find_faces`": seconds(lambda: fhlib.find_faces(path)),
+            "and `Studio.hallucinate`": seconds(find_and_restore),
             "`fhlib hallucinate`": python("-m", "fhlib", "hallucinate", path, "--out", out),
         }
         faces = len(list(out.glob("*.png")))

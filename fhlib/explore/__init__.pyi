@@ -1,5 +1,4 @@
 # ruff: noqa: TID252
-from .photo_plots import show_faces as show_faces
 from .plots import show as show
 from .result_plots import show_gains as show_gains
 from .result_plots import show_sweeps as show_sweeps

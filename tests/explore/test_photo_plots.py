@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from fhlib.explore import show_faces
+from fhlib.explore.photo_plots import show_faces
 
 
 def test_a_face_is_marked_where_align_would_crop_it(shown):
