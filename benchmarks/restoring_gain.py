@@ -27,7 +27,7 @@ from fhlib.datasets.landmarks import POINTS
 from fhlib.datasets.load import data_folder
 from fhlib.imaging.alignment import crop_height, snap_to_pixels
 from fhlib.imaging.finding import search
-from fhlib.methods.beyond.restorer import LARGEST_TINY_FACE, area_mean, resized
+from fhlib.methods.beyond.restorer import area_mean, resized
 
 BOX, TINY, LANCZOS = fhlib.Degradation.box(4), (20, 20), Image.Resampling.LANCZOS
 #: From an 80x80 face and a seed to a 20x20 one. Blur is in the large face's pixels.
@@ -57,7 +57,7 @@ class Found(NamedTuple):
         return round(crop_height(self.points))
 
     def gain(self, result: Array) -> float:
-        if self.side <= LARGEST_TINY_FACE:
+        if len(result) >= 2 * self.side:  # enlarged from its own pixels
             points = snap_to_pixels(self.points)
             plain = resized(fhlib.align(self.small, points, (self.side,) * 2), result.shape)
         else:
@@ -127,13 +127,12 @@ def with_found_landmarks(photos: list[Photo], checkouts: dict[str, Path], folder
             for name, checkout in checkouts.items()
         }
     )
-    # A face that is found a little larger than 48 pixels is no longer treated as a tiny one.
-    keys = [(*case.row, "yes" if case.side > LARGEST_TINY_FACE else "no") for case in cases]
+    groups = gains.set_axis(pd.MultiIndex.from_tuples(case.row for case in cases))
     rows = [
-        [*key, len(group), *(with_margin(group[name].to_numpy()) for name in checkouts)]
-        for key, group in gains.set_axis(pd.MultiIndex.from_tuples(keys)).groupby(level=[0, 1, 2])
+        [*row, len(group), *(with_margin(group[name].to_numpy()) for name in checkouts)]
+        for row, group in groups.groupby(level=[0, 1])
     ]
-    print_table(["crop", "saved as", f"found over {LARGEST_TINY_FACE}", "faces", *checkouts], rows)
+    print_table(["found landmarks: crop", "saved as", "faces found", *checkouts], rows)
 
 
 def main() -> None:

@@ -102,6 +102,15 @@ def test_the_default_enlarges_every_size_with_no_fit(default, pose, monkeypatch)
         assert np.mean(gains) > 0.5, height
 
 
+@pytest.mark.parametrize("height", [49, 56])
+def test_a_face_a_little_past_the_trained_sizes_is_enlarged_and_not_reduced(default, orl, height):
+    hr = orl.faces((2 * height, 2 * height), photos=orl.photos[:3])
+    portraits = [default.hallucinate(face, None) for face in fhlib.Degradation.box(2)(hr)]
+    assert all(portrait.original is None for portrait in portraits)
+    for portrait, truth in zip(portraits, hr, strict=True):
+        assert fhlib.psnr(portrait.result, truth) > fhlib.psnr(portrait.bicubic, truth)
+
+
 @pytest.mark.parametrize("damage", [Blur(5), [Blur(8), Noise(0.02)], [Blur(5), JPEG(40)]], ids=repr)
 def test_a_large_blurred_face_is_restored(default, pose, damage):
     gains = []

@@ -45,7 +45,7 @@ def test_it_draws_no_face_on_a_blank(grey):
 
 
 def test_a_size_that_it_never_saw_is_refused():
-    with pytest.raises(ValueError, match="80 pixels high; pass a face of 8 to 48"):
+    with pytest.raises(ValueError, match="80 pixels high; pass a face of 8 to 56"):
         shipped_restorer().predict(np.zeros((80, 80)))
 
 

@@ -20,7 +20,9 @@ from fhlib.weight_cache import Weights, load_weights
 #: The network works on faces enlarged to this height, in cells of this side.
 HEIGHT, CELL = 80, 4
 #: The heights of the LR faces that it trains on.
-SMALLEST_FACE, LARGEST_TINY_FACE = 8, 48
+SMALLEST_FACE, LARGEST_TRAINED_FACE = 8, 48
+#: It still beats bicubic a little past them, and a face of 48 pixels is often found to be 55.
+LARGEST_TINY_FACE = 56
 SHIPPED_WEIGHTS = bundled("data") / "restorer.npz"
 #: The ORL people whom the shipped weights never saw: the photo explorer's sample, and those that
 #: fold 0 of the pose task or of the frontal task tests.
@@ -41,7 +43,7 @@ class Restorer:
     weights: Weights = field(repr=False)
 
     def predict(self, lr: ArrayLike, scale: int = 4) -> Array:
-        """One face, 8 to 48 pixels high, `scale` times larger and clipped to 0..1."""
+        """One face, 8 to 56 pixels high, `scale` times larger and clipped to 0..1."""
         require_count("scale", scale)
         face = as_image(lr, "lr")
         height, width = face.shape
@@ -98,7 +100,7 @@ def damaged(face: Array, random: Generator) -> Array:
 
     Over a third are only reduced. Guessing a blur that is not there costs more than missing one.
     """
-    side = int(np.clip(round(random.lognormal(np.log(22), 0.4)), SMALLEST_FACE, LARGEST_TINY_FACE))
+    side = min(max(round(random.lognormal(np.log(22), 0.4)), SMALLEST_FACE), LARGEST_TRAINED_FACE)
     is_spoiled = random.random() < 0.65
     if is_spoiled and random.random() < 0.55:
         # Up to about one LR pixel; a large face may be blurred over several.
