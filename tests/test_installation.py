@@ -51,11 +51,11 @@ def test_lab_serves_the_course_on_loopback_with_a_token(route, tmp_path):
         "HOME": str(tmp_path / "file" / "home"),
     }
     command = [programs / "fhlib", "lab", "course", "--no-browser"]
-    with subprocess.Popen(command, cwd=tmp_path, env=env, stderr=subprocess.PIPE, text=True) as lab:
+    with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE, text=True) as lab:
         watchdog = threading.Timer(120, lab.kill)
         watchdog.start()
         try:
-            address, token = next(filter(None, map(ADDRESS.search, lab.stderr))).groups()
+            address, token = next(filter(None, map(ADDRESS.search, lab.stdout))).groups()
             notebook = f"{address}/api/contents/00_start_here.ipynb"
             # Jupyter prints its address a moment before it listens.
             client = requests.Session()
