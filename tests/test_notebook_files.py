@@ -1,11 +1,16 @@
-"""The committed lessons must read well on GitHub, where nothing runs."""
+"""The committed lessons must read well on GitHub, where nothing runs, and in a copy."""
 
+import ast
 import json
 import re
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import nbformat
 import pytest
+from IPython.core.inputtransformer2 import TransformerManager
+
+from fhlib.cli.course import Copy
 
 LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 LOCAL_PATH = re.compile(r"(?<![\w.:/~])/(home|Users|root|tmp|opt|work|usr|var)/|\b[A-Z]:\\\\Users")
@@ -25,12 +30,18 @@ def cells(lesson, kind):
     return [cell for cell in lesson.cells if cell.cell_type == kind]
 
 
+def prose_of(path):
+    return "\n".join(cell.source for cell in cells(nbformat.read(path, 4), "markdown"))
+
+
 def outputs(lesson):
     return [output for cell in cells(lesson, "code") for output in cell.outputs]
 
 
-def test_the_course_has_no_gaps():
-    assert [path.name[:2] for path in LESSONS] == [f"{number:02}" for number in range(11)]
+def test_the_course_has_no_gaps_and_its_map_lists_every_lesson():
+    assert [path.name[:2] for path in LESSONS] == [f"{number:02}" for number in range(13)]
+    listed = re.findall(r"^\| \[.*?\]\((.*?)\)", prose_of(LESSONS[0]), re.MULTILINE)
+    assert listed == [path.name for path in LESSONS[1:]]
 
 
 def test_is_small_and_valid(path, lesson):
@@ -71,7 +82,67 @@ def test_opens_with_goals_and_ends_with_questions(lesson):
     assert ending[0].count("<details>") == ending[0].count("</details>") > 0
 
 
-def test_links_to_other_lessons_lead_somewhere(path, lesson):
-    for cell in cells(lesson, "markdown"):
-        for link in re.findall(r"\]\(([\w/]+\.ipynb)", cell.source):
-            assert (path.parent / link).is_file()
+def test_every_assertion_says_what_differs(lesson):
+    python = (TransformerManager().transform_cell(cell.source) for cell in cells(lesson, "code"))
+    nodes = (node for source in python for node in ast.walk(ast.parse(source)))
+    assert not [ast.unparse(n) for n in nodes if isinstance(n, ast.Assert) and n.msg is None]
+
+
+def links(path):
+    """Each local link of a notebook, as the file and the heading that it points to."""
+    text = re.sub(r"```.*?```|`.*?`|\$\$.*?\$\$|\$.*?\$", "code", prose_of(path), flags=re.DOTALL)
+    parts = (urlsplit(unquote(link)) for link in re.findall(r"\]\((\S+?)\)", text))
+    return [
+        ((path.parent / (part.path or path.name)).resolve(), part.fragment)
+        for part in parts
+        if not part.scheme
+    ]
+
+
+def dead_links(folder):
+    def leads_somewhere(target, heading):
+        if not (target.exists() and target.is_relative_to(folder)):
+            return False
+        titles = re.findall(r"^#+ (.*)", prose_of(target), re.MULTILINE) if heading else []
+        return not heading or heading in [title.replace(" ", "-") for title in titles]
+
+    return [
+        f"{path.name}: {target.name}#{heading}"
+        for path in sorted(folder.rglob("*.ipynb"))
+        for target, heading in links(path)
+        if not leads_somewhere(target, heading)
+    ]
+
+
+@pytest.fixture(scope="module")
+def copy(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    Copy(folder).fill()
+    return folder
+
+
+def test_every_link_works_within_a_students_copy(copy):
+    assert dead_links(copy) == []
+
+
+def test_dead_links_are_found(tmp_path):
+    text = "## 1. A title\n[a](#1.-A-title) [b](#2.-Gone) [c](gone.ipynb) [d](..) $[e](f)$"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(text)])
+    nbformat.write(notebook, tmp_path / "a.ipynb")
+    dead = ["a.ipynb#2.-Gone", "gone.ipynb#", f"{tmp_path.parent.name}#"]
+    assert dead_links(tmp_path) == [f"a.ipynb: {link}" for link in dead]
+
+
+def test_no_notebook_sends_students_to_the_docs_which_their_copy_lacks(copy):
+    assert not [path.name for path in copy.rglob("*.ipynb") if "docs/" in prose_of(path)]
+
+
+def test_a_lesson_links_to_each_assignment(copy):
+    lessons = sorted(copy.glob("*.ipynb"))[1:]  # the map alone is not enough
+    linked = {target for lesson in lessons for target, _ in links(lesson)}
+    assert set(copy.glob("assignments/*")) <= linked
+
+
+def test_the_files_that_lessons_name_exist(path):
+    named = re.findall(r"`(fhlib/[\w/]+\.py)`", prose_of(path))
+    assert [name for name in named if not (path.parents[1] / name).is_file()] == []
