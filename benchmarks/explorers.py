@@ -7,17 +7,31 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-import fhlib
 from benchmarks.timing import print_table, seconds
+from fhlib.penalties import PENALTIES
 
 SETUP = "import fhlib\ntask = fhlib.pose_task(fhlib.load_faces('orl'))"
-#: Explorer, control, its label, the values that it goes through, and the target in ms.
+#: Explorer, its control and label, the values that the control goes through, and the target in ms.
 CASES = [
-    ("FaceExplorer", "lam", "low rank λ", (0.7, 0.5, 0.3), 200),
-    ("PatchExplorer", "lam", "low rank λ", (0.7, 0.5, 0.3), 100),
-    ("PatchExplorer", "iteration", "iteration", (10, 20, 30), 100),
-    ("Comparison", "noise", "noise σ", [step / 1000 for step in range(1, 200)], 200),
+    *(
+        (f"{kind}(task, {method})", "lam", "low rank λ", (0.7, 0.5, 0.3), target)
+        for kind, target in (("FaceExplorer", 200), ("PatchExplorer", 100))
+        for method in (
+            "N2SOPR()",
+            *(
+                f"N2SOPR({term}={norm!r})"
+                for term in ("error", "structure")
+                for norm in PENALTIES
+                if norm != "nuclear"
+            ),
+        )
+    ),
+    ("PatchExplorer(task)", "iteration", "iteration", (10, 20, 30), 100),
+    ("Comparison(task)", "noise", "noise σ", [step / 1000 for step in range(1, 200)], 200),
 ]
+IMPORTS = """
+from fhlib import N2SOPR
+from fhlib.explore import Comparison, FaceExplorer, PatchExplorer"""
 STEPS = 8
 # Presses an arrow key on a slider, and waits for the frame after the pictures were swapped.
 STEP_SCRIPT = """async (slider, key) => {
@@ -34,9 +48,10 @@ STEP_SCRIPT = """async (slider, key) => {
 
 def in_python() -> Iterator[float]:
     """Solving, drawing and encoding, in ms."""
-    task = fhlib.pose_task(fhlib.load_faces("orl"))
-    for kind, name, _, values, _ in CASES:
-        control, cycle = getattr(fhlib.explore, kind)(task).controls[name], itertools.cycle(values)
+    names: dict = {}
+    exec(SETUP + IMPORTS, names)  # the same code as in the browser
+    for explorer, name, _, values, _ in CASES:
+        control, cycle = eval(explorer, names).controls[name], itertools.cycle(values)
         yield 1000 * seconds(lambda c=control, v=cycle: c.set_trait("value", next(v)))
 
 
@@ -45,7 +60,7 @@ def on_screen() -> Iterator[float]:
     from tools.jupyterlab import jupyterlab
 
     with jupyterlab() as lab:
-        page = lab.run(SETUP, *(f"fhlib.explore.{kind}(task)" for kind, *_ in CASES))
+        page = lab.run(SETUP + IMPORTS, *(explorer for explorer, *_ in CASES))
         for cell, (_, name, label, _, _) in enumerate(CASES, 1):
             output = page.locator(".jp-OutputArea").nth(cell)
             output.locator(".fh-row").first.scroll_into_view_if_needed()
@@ -70,8 +85,8 @@ def main() -> None:
     if parser.parse_known_args()[0].browser:
         columns["on screen, ms"] = list(on_screen())
     rows = [
-        (kind, name, *(f"{time:.0f}" for time in times), target)
-        for (kind, name, _, _, target), *times in zip(CASES, *columns.values(), strict=True)
+        (explorer, name, *(f"{time:.0f}" for time in times), target)
+        for (explorer, name, _, _, target), *times in zip(CASES, *columns.values(), strict=True)
     ]
     print_table(["explorer", "control", *columns, "target, ms"], rows)
     print(f"Notebook 00's first face, imports included: {first_face():.1f} s (target 5 s)\n")

@@ -101,12 +101,17 @@ def test_the_browser_gets_the_panels_on_opening_and_its_clicks_arrive():
 
 
 def test_only_the_refresh_tool_gets_a_picture_to_save(monkeypatch):
-    explorer = Dimmer()
+    explorer, shown = Dimmer(), []
+    monkeypatch.setattr(
+        "fhlib.explore.widgets.explorer.display", lambda *outputs, raw: shown.append(outputs)
+    )
     monkeypatch.delenv(STILLS_VARIABLE, raising=False)
-    assert "image/png" not in explorer._repr_mimebundle_()
+    explorer._ipython_display_()
+    assert "widget-view" in str(shown) and "image/png" not in str(shown)
     assert "base64" not in str(explorer.canvas.get_state())
     monkeypatch.setenv(STILLS_VARIABLE, "1")
-    assert set(explorer._repr_mimebundle_()) == {"image/png", "text/plain"}
+    explorer._ipython_display_()
+    assert [set(output) for output in shown[1]] == [{"image/png", "text/plain"}]
 
 
 def test_text_stays_text_in_the_widget_and_the_still():

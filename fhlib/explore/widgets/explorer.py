@@ -11,6 +11,7 @@ from typing import Any
 import anywidget
 import ipywidgets as widgets
 import matplotlib as mpl
+from IPython.display import display
 
 from fhlib.explore.figures import STYLE, Drawing, to_png
 from fhlib.explore.widgets.panels import Panel, Text
@@ -18,7 +19,7 @@ from fhlib.methods.base import MissingExtraError
 
 #: Where this variable is set, an explorer shows a still picture in place of its widget.
 STILLS_VARIABLE = "FHLIB_STILLS"
-HOW_TO_RESUME = "to bring it to life, click this cell and choose Run > Run All Cells"
+STOPPED_NOTICE = Path(__file__).with_name("stopped.html").read_text(encoding="utf-8")
 #: In screen pixels. A row of this width fits JupyterLab on a 1366 x 768 screen.
 WIDTH, GAP, LINE_HEIGHT = 850, 12, 16
 
@@ -128,11 +129,12 @@ class Explorer(ABC):
         else:
             self.click(event["x"], event["y"], self.rows[event["row"]][event["column"]])
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        text = {"text/plain": f"<{type(self).__name__}: {HOW_TO_RESUME}>"}
+    def _ipython_display_(self) -> None:
+        text = {"text/plain": f"<{type(self).__name__}: run this cell in JupyterLab>"}
         if os.environ.get(STILLS_VARIABLE):
-            return {"image/png": self.still(), **text}
-        return {**self.widget._repr_mimebundle_(**options), **text}
+            display({"image/png": self.still(), **text}, raw=True)
+        else:
+            display(self.widget._repr_mimebundle_() | text, {"text/html": STOPPED_NOTICE}, raw=True)
 
 
 def _laid_out(rows: Rows) -> Drawing:
