@@ -1,4 +1,4 @@
-"""Rebuild the face finder's weights from ORL: python -m tools.train_finder [SHARE OF THE STEPS]."""
+"""Train the face finder's weights anew on ORL: python -m tools.train_finder [SHARE OF THE STEPS]."""
 
 import sys
 from collections.abc import Iterator
