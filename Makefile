@@ -1,6 +1,6 @@
 PYTHON ?= python3
-# Optional extras to install too, such as: make results EXTRAS=test,deep
-EXTRAS ?= test
+# Optional extras to install too, such as: make results EXTRAS=test,deep. The lessons need none.
+EXTRAS ?= $(if $(filter lab,$(or $(MAKECMDGOALS),lab)),,test)
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed-$(EXTRAS)

@@ -11,8 +11,8 @@ from fhlib.checks import Array, require_choice, require_number
 def procrustes(X: ArrayLike, B: ArrayLike, side: Literal["right", "left"] = "right") -> Array:
     """The orthogonal Q that minimises |XQ - B|_F (Gao, eq. 4), or |QX - B|_F on the left (eq. 5).
 
-    With U S V' the SVD of X'B (right) or of B X' (left), Q = U V'. It may be a reflection.
-    Stacks of matrices give a stack of Q.
+    With U S V' the SVD of X'B (right) or of B X' (left), Q = U V'. (The paper factors the
+    transpose, so it has V U'.) Q may be a reflection. Stacks of matrices give a stack of Q.
 
     >>> X = np.array([[1.0, 2.0], [3.0, 5.0]])
     >>> abs(procrustes(X, X[:, ::-1])).round()

@@ -1,10 +1,12 @@
 """A penalty is a norm and its proximal map: all that ADMM needs to know about a term."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import MappingProxyType
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from fhlib.checks import Array, as_result
 from fhlib.kernels import admm
@@ -77,8 +79,8 @@ def require_penalty(name: str, value: object) -> None:
         )
 
 
-def as_penalty(name: str, value: str | Penalty, sample: Array) -> Penalty:
-    """The built-in penalty, or the user's with a check on each result. `sample` is like its M."""
+def as_penalty(name: str, value: str | Penalty, shape: tuple[int, ...]) -> Penalty:
+    """The built-in penalty, or the user's with a check on each result. `shape` is a matrix's."""
     if isinstance(value, str):
         return PENALTIES[value]
 
@@ -88,12 +90,25 @@ def as_penalty(name: str, value: str | Penalty, sample: Array) -> Penalty:
     def prox(M: Array, t: float) -> Array:
         return as_result(value.prox(M, t), M.shape, f"{name}.prox")
 
-    # A sum over the whole stack has the right shape, and would give a wrong face in silence.
-    pair = np.stack([sample, 2 * sample + 1])
-    if not np.allclose(prox(pair.copy(), 0.1)[0], prox(pair[:1].copy(), 0.1)[0]):
+    checked, M = Penalty(norm, prox, value.name), np.random.default_rng(0).normal(size=(2, *shape))
+    try:
+        _try_out(name, checked, M, t=0.3)
+    except Exception as error:
+        error.add_note(f"{name}.norm(M) and .prox(M, t) were tried on a stack of shape {M.shape}")
+        raise
+    return checked
+
+
+def _try_out(name: str, penalty: Penalty, M: Array, t: float) -> None:
+    """Catch the mistakes that have the right shape, and would give a wrong face in silence."""
+    X = penalty.prox(M.copy(), t)[0]
+    if not np.allclose(X, penalty.prox(M[:1].copy(), t)[0]):
         raise ValueError(
             f"{name}.prox mixes the matrices of a stack; treat each M[i] alone, as with "
             "axis=(1, 2) and keepdims=True"
         )
-    norm(pair)
-    return Penalty(norm, prox, value.name)
+    near = np.stack([X, 0.95 * X, 1.05 * X, X + 0.05 * (M[0] - X), X - 0.05 * (M[0] - X)])
+    costs = frobenius_norm(near - M[0]) ** 2 / 2 + t * penalty.norm(near)
+    if costs.min() < costs[0] - 1e-6 * abs(costs[0]):  # no error: a denoiser may stand in for prox
+        message = f"{name}.prox(M, t) does not minimise t {name}.norm(X) + |X - M|^2 / 2"
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)

@@ -130,7 +130,8 @@ def named(methods: Methods) -> list[tuple[str, Hallucinator]]:
         pairs = [(getattr(one, "label", "") or type(one).__name__, one) for one in several]
     for _, method in pairs:
         if isinstance(method, type) or not hasattr(method, "get_params"):
-            raise TypeError(f"{method!r} is not a method; pass an instance, such as fhlib.LcR()")
+            example = "fhlib.N2SOPR(error=...)" if hasattr(method, "prox") else "fhlib.LcR()"
+            raise TypeError(f"{method!r} is not a method; pass an instance, such as {example}")
     if not pairs or len(dict(pairs)) < len(pairs):
         raise ValueError('give each method a name of its own, as in {"LcR": fhlib.LcR()}')
     return pairs

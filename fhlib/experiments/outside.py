@@ -75,12 +75,16 @@ class OutsideResults(Hallucinator):
         if source is None:
             raise ValueError(
                 f"this probe is not among those in {self.inputs}; results count only for the very "
-                "task and damage that write_inputs saved"
+                "task and damage that write_inputs saved; the order is (results, inputs)"
             )
         found = self.results_[source.stem.casefold()]
         if len(found) != 1:
             have = " and ".join(path.name for path in found) or "no result"
-            raise ValueError(f"{self.results} has {have} for {source.name}; it needs exactly one")
+            unmatched = sum(len(paths) != 1 for paths in self.results_.values())
+            raise ValueError(
+                f"{self.results} has {have} for {source.name}; it needs exactly one, "
+                f"and {unmatched} of the {len(self.results_)} inputs lack that"
+            )
         if found[0].samefile(source):
             raise ValueError(f"{found[0]} is the input itself; keep the results in another folder")
         result, (height, width) = read_image(found[0]), np.multiply(face.shape, self.scale_)

@@ -72,7 +72,7 @@ def paper_table(
     marks: dict[str, str] = {}
     for row, note in enumerate(summary.get("note", ()), 1):
         if note:
-            columns[0][row] += marks.setdefault(note, rf"\textsuperscript{{{len(marks) + 1}}}")
+            columns[0][row] += marks.setdefault(note, rf"\,\textsuperscript{{({len(marks) + 1})}}")
     head, *rows = zip(*columns, strict=True)
     notes = [mark + escaped(note) for note, mark in marks.items()]
     return tabular(head, [rows[n] for n in settings.argsort(kind="stable")], sides, path, notes)

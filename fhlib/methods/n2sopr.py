@@ -76,6 +76,7 @@ class N2SOPR(PositionPatchMethod):
 
         Each step minimises the augmented Lagrangian (eq. 12) over one variable. E stands for
         yQ - A(x) and T for H diag(x) (eq. 11); Z1 and Z2 are the multipliers of those two ties.
+        The paper's steps 1, 2, 3 and 5 (it has no 4) update Q, E, T and x.
         """
         lam, eta, mu, rho, tol = map(float, (self.lam, self.eta, self.mu, self.rho, self.tol))
         error, structure = self._penalties(y, H)
@@ -161,7 +162,8 @@ class N2SOPR(PositionPatchMethod):
         require_penalty("structure", self.structure)
 
     def _penalties(self, y: Array, H: Array) -> tuple[Penalty, Penalty]:
-        return as_penalty("error", self.error, y[0]), as_penalty("structure", self.structure, H[0])
+        error = as_penalty("error", self.error, y.shape[1:])
+        return error, as_penalty("structure", self.structure, H.shape[1:])
 
     def _checked_distances(self, y: Array, H: Array) -> Array:
         A = H.mT.reshape(len(y), -1, *y.shape[1:])

@@ -59,8 +59,11 @@ class Outcome:
         # The part of the dual residual along x: at a minimum, nothing pulls x to grow or shrink.
         pull = _inner(self.H, self.force, self.x) / np.sqrt(_inner(self.H, self.x, self.x) + 1e-100)
         if model.error != "nuclear":  # a larger norm pulls harder: l1 by about the patch's side
-            norms = as_penalty("error", model.error, self.y[0]).norm(self.y.copy())
+            norms = as_penalty("error", model.error, self.y.shape[1:]).norm(self.y.copy())
             pull /= np.maximum(norms / (nuclear_norm(self.y) + 1e-100), 1)
+        is_variant = (model.error, model.structure) != ("nuclear", "nuclear")
+        if is_variant and self.y.any() and np.abs(self.x.sum(axis=1)).max() < 0.25:
+            return f"the result is black: lam = {model.lam:g} is too large for these norms"
         # A large lam pulls the other way, and that matters only while some weight is left.
         shrinking = (pull < -2 * STALLED) & (self.x.sum(axis=1) > 0.25)
         if ((pull > STALLED) | shrinking).any():

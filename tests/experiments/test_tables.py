@@ -70,5 +70,5 @@ def test_the_printed_table_compiles(table, tmp_path):
 def test_a_note_is_a_footnote_to_its_row(table):
     noted = table.assign(note=(table["method"] == "l1").map({True: "50% stalled", False: ""}))
     above, below = fhlib.paper_table(noted).split(r"\bottomrule")
-    assert above.count("textsuperscript") == above.count(r"l1\textsuperscript{1}") > 0
-    assert below.count(r"\textsuperscript{1}50\% stalled") == 1
+    assert above.count("textsuperscript") == above.count(r"l1\,\textsuperscript{(1)}") > 0
+    assert below.count(r"\textsuperscript{(1)}50\% stalled") == 1

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.exceptions import ConvergenceWarning
 
 import fhlib
 from fhlib import N2SOPR, Penalty
@@ -65,7 +66,7 @@ def test_each_prox_beats_every_point_near_it(name, rng):
     [
         ({"prox": lambda M, t: M[0]}, r"prox returned shape \("),
         ({"prox": lambda M, t: None}, "prox returned None"),
-        ({"prox": lambda M, t: M * (np.nan if t < 0.05 else 0.5)}, "prox returned NaN"),
+        ({"prox": lambda M, t: M * (np.nan if t < 0.05 else 1 / (1 + t))}, "prox returned NaN"),
         ({"prox": lambda M, t: M / (1 + t / np.linalg.norm(M))}, "prox mixes the matrices"),
         ({"norm": np.linalg.norm}, r"norm returned shape \(\)"),
     ],
@@ -134,3 +135,28 @@ def test_experiments_and_explorers_follow_a_variant(orl):
         assert_allclose(kind(task, method=method, face=0).result, faces[0])
     explorer = fhlib.explore.PatchExplorer(task, method, face=0)
     assert_allclose(explorer.result.E, model.trace(task.test_lr[0], *explorer.patch).E)
+
+
+@pytest.mark.parametrize(
+    "prox",
+    [
+        lambda M, t: M / (1 + 2 * t),
+        lambda M, t: M * (abs(M) > t),
+        lambda M, t: abs(M) / (1 + t),
+        lambda M, t: M / (1 + 1 / t),
+    ],
+)
+def test_a_prox_that_belongs_to_another_norm_is_pointed_out(eye, prox):
+    with pytest.raises(ConvergenceWarning, match=r"error.prox\(M, t\) does not minimise"):
+        N2SOPR(0.1, error=Penalty(SQUARED.norm, prox)).fit(*eye[1:]).predict(eye[0])
+
+
+def test_a_failure_inside_a_users_function_says_what_it_was_given(eye):
+    with pytest.raises(TypeError, match=r"tried on a stack of shape \(2, 3, 3\)"):
+        N2SOPR(error=Penalty(SQUARED.prox, SQUARED.norm)).fit(*eye[1:]).predict(eye[0])
+
+
+def test_a_penalty_too_weak_for_lam_does_not_give_black_in_silence(eye):
+    weak = Penalty(lambda M: SQUARED.norm(M) / 100, lambda M, t: SQUARED.prox(M, t / 100))
+    with pytest.raises(ConvergenceWarning, match="black: lam = 1 is too large"):
+        N2SOPR(error=weak).fit(*eye[1:]).predict(eye[0])
