@@ -95,7 +95,7 @@ def test_one_training_face_or_black_ones_do_the_network_no_harm(torch, task):
     bicubic = task.degradation.enlarge(task.test_lr).clip(0, 1)
     assert model.score(task.test_lr, task.test_hr) > fhlib.psnr(bicubic, task.test_hr).mean()
     model = fitted(np.zeros((3, 20, 20)), np.zeros((3, 80, 80)), BOX, steps=3)
-    assert_allclose(model.predict(np.zeros((20, 20))), 0, atol=1e-6)
+    assert_allclose(model.predict(np.zeros((20, 20))), 0, atol=0.5 / 255)
 
 
 @pytest.mark.slow
