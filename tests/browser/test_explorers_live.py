@@ -116,7 +116,7 @@ def test_the_patch_explorer_fits_plays_and_explains_an_impossible_setting(lab):
     play = page.locator(".widget-play button").first
     play.click()
     expect(status).not_to_have_text(last)
-    drag(page, "iteration", to=0.5, steps=5)
+    page.locator(".widget-slider", has_text="iteration").locator(".noUi-base").click()  # halfway
     expect(play.locator(".fa-play")).to_be_visible()  # the hand has paused the player
     expect(status).to_contain_text(re.compile(r"Iteration 3[12] of 62"))
     page.wait_for_timeout(1000)  # eight of the player's ticks
