@@ -1,4 +1,4 @@
-"""Train the face finder's weights anew on ORL: python -m tools.train_finder [SHARE OF THE STEPS]."""
+"""Train the face finder anew on ORL: python -m tools.train_finder [SHARE OF THE STEPS]."""
 
 import sys
 from collections.abc import Iterator

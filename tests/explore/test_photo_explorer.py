@@ -160,6 +160,8 @@ def test_naming_a_file_and_choosing_a_method(explorer, photo, tmp_path):
     explorer.controls["method"].value = "bicubic"
     assert_allclose(explorer.result, explorer.portrait.bicubic, atol=0.02)
     assert isinstance(explorer.model, fhlib.Bicubic)
+    labels = dict(explorer.controls["method"].options)
+    assert labels["residual-net (slow to train)"] == "residual-net"
 
 
 def test_a_bad_upload_gets_a_message_and_leaves_the_result_to_save(explorer, tmp_path):
