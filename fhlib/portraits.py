@@ -1,8 +1,6 @@
 """From a photo of your own to a hallucinated portrait: align, choose a size, restore the colour."""
 
 import functools
-import io
-import itertools
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image, PngImagePlugin
+from PIL import Image
 from scipy import ndimage
 from sklearn.base import clone
 
@@ -28,6 +26,7 @@ from fhlib.imaging.alignment import (
 )
 from fhlib.imaging.degradation import Degradation
 from fhlib.imaging.reading import LUMINANCE, read_pixels, to_grey
+from fhlib.imaging.saving import as_png, save_as_new
 from fhlib.methods.base import Hallucinator
 from fhlib.methods.beyond.detail_regression import DetailRegression
 from fhlib.methods.beyond.restorer import (
@@ -39,7 +38,6 @@ from fhlib.methods.beyond.restorer import (
     shipped_restorer,
 )
 from fhlib.methods.registry import METHODS
-from fhlib.storage import written_whole
 
 DEFAULT_METHOD = "auto"
 #: The names of the methods that a photo may be restored with.
@@ -78,25 +76,11 @@ class Portrait:
 
     def png(self) -> bytes:
         """The result as a PNG file that says what it is."""
-        text, file = PngImagePlugin.PngInfo(), io.BytesIO()
-        text.add_text("Comment", "Hallucinated by fhlib: a guess, not evidence of identity.")
-        Image.fromarray(np.rint(255 * self.result).astype(np.uint8)).save(file, "PNG", pnginfo=text)
-        return file.getvalue()
+        return as_png(Image.fromarray(np.rint(255 * self.result).astype(np.uint8)))
 
     def save(self, path: str | Path) -> Path:
         """Write the result to `path` as PNG, or to a numbered name if another file is there."""
-        path, png = Path(path).expanduser().with_suffix(".png"), self.png()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-        free = next(
-            name
-            for name in itertools.chain([path], numbered)
-            if not name.exists() or (name.is_file() and name.read_bytes() == png)
-        )
-        if not free.exists():
-            with written_whole(free) as scratch:
-                scratch.write_bytes(png)
-        return free
+        return save_as_new(Path(path).expanduser().with_suffix(".png"), self.png())
 
 
 class Studio:
