@@ -166,5 +166,5 @@ def _laid_out(rows: Rows) -> Drawing:
 
 
 def _wrapped(text: str, panel: Panel) -> list[str]:
-    width = max((panel.extent[0] + GAP) // 6, 1)
+    width = max((panel.extent[0] + GAP) // 7, 1)
     return [line for part in text.splitlines() for line in textwrap.wrap(part, width)]
