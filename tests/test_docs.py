@@ -94,7 +94,7 @@ def test_the_research_page_runs_from_top_to_bottom(orl, tmp_path, monkeypatch):
     assert shown == pytest.approx(rows.get_group("LcR")["psnr"].iloc[1])
     for name in ("gains.pdf", "faces.pdf", "damage.pdf"):
         assert Path(name).read_bytes().startswith(b"%PDF")
-    assert "Eyes hidden" in Path("gains.svg").read_text("utf-8")
+    assert "Eyes hidden" in Path("gains-with-title.svg").read_text("utf-8")
     assert r"N2SOPR, $\ell_1$ & " in Path("table.tex").read_text("utf-8")
 
     assert sum(len(task.test) for task in made["pairs"]) == 16

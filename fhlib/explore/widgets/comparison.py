@@ -64,8 +64,9 @@ class Comparison(Explorer):
         self._methods = {name: kind() for name, kind in METHODS.items()} | shown
         self._fitted = lru_cache(maxsize=2 * len(shown) + 4)(self._fit)
         self._predicted = lru_cache(maxsize=256)(self._predict)
+        menu = {name + inputs.CAUTIONS.get(name, ""): name for name in self._methods}
         self._columns = {
-            f"method_{column}": inputs.choice(f"method {column}", name, list(self._methods))
+            f"method_{column}": inputs.choice(f"method {column}", name, menu)
             for column, name in enumerate(shown, 1)
         }
         super().__init__(

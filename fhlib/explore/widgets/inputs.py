@@ -10,6 +10,9 @@ from typing import Any
 import ipywidgets as widgets
 import traitlets
 
+#: Follows a method's name in a menu.
+CAUTIONS = dict.fromkeys(("srcnn", "residual-net"), " (slow to train)")
+
 
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> widgets.Widget:
     """A slider over whole numbers if `step` is an int, and otherwise over floats."""

@@ -27,7 +27,6 @@ from fhlib.methods.base import MissingExtraError
 from fhlib.methods.registry import METHODS
 from fhlib.portraits import DEFAULT_METHOD, Portrait, Studio
 
-CAUTIONS = dict.fromkeys(("srcnn", "residual-net"), " (slow to train)")
 PROMPTS = ("In the closer view, click one eye.", "Now the other eye.", "Now the mouth.")
 ALL_MARKED = (
     "Click a boxed face to choose it, or any other face to zoom in and mark it. "
@@ -70,7 +69,9 @@ class PhotoExplorer(Explorer):
         out: str | os.PathLike[str] = "hallucinated",
     ) -> None:
         names = {DEFAULT_METHOD: DEFAULT_METHOD} | {
-            name + " (invents a view)" * kind.trains_on_pose_pairs + CAUTIONS.get(name, ""): name
+            name
+            + " (invents a view)" * kind.trains_on_pose_pairs
+            + inputs.CAUTIONS.get(name, ""): name
             for name, kind in METHODS.items()
         }
         require_choice("method", method, tuple(names.values()))
