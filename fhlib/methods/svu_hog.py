@@ -44,11 +44,7 @@ class SVUHOG(NeighbourEmbedding):
     """
 
     label = "SVU+HOG"
-    tuning_grid: ClassVar = {
-        "patch_size": (3, 6, 10),
-        "overlap": (2,),
-        "remove_mean": (False, True),
-    }
+    tuning_grid: ClassVar = {"patch_size": (4, 8, PATCH_SIZE), "remove_mean": (False, True)}
     live_parameters = ("k", "back_projection")
 
     def __init__(

@@ -94,4 +94,4 @@ def test_tuning_refuses_an_unfair_budget_and_a_list_of_folds(tiny):
 
 def test_tuning_leaves_out_patches_that_are_larger_than_the_face():
     task = fhlib.frontal_task(fhlib.load_faces("orl"), shape=(32, 32))
-    assert fhlib.tune(fhlib.SVUHOG(), task).patch_size in (3, 6)
+    assert fhlib.tune(fhlib.SVUHOG(), task).patch_size in (4, 8)

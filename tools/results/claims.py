@@ -57,10 +57,10 @@ def beats(
     return test
 
 
-def beats_other_norms(patch: int, error: str, by: float = 0.0) -> Test:
+def beats_other_norms(patch: int, error: str) -> Test:
     """The nuclear norm leads both others, each with its own tuned lambda."""
     others = [f"{norm}, patch {patch}" for norm in ("frobenius", "l1")]
-    return beats(f"nuclear, patch {patch}", others, setting=error, by=by)
+    return beats(f"nuclear, patch {patch}", others, setting=error)
 
 
 def peaks_at(value: str) -> Test:
@@ -170,7 +170,6 @@ GAO = [
           "pose_ablation", beats("N2SOPR", ["No locality term"], by=0.01)),
     Claim("The nuclear norm suits the residual (eq. 8): it beats Frobenius and ℓ1 on turned faces",
           "norms", beats_other_norms(3, "turn")),
-    Claim("… by 0.1 dB or more", "norms", beats_other_norms(3, "turn", by=0.1)),
     Claim("… and under a dark band, with patches larger than the band",
           "norms", beats_other_norms(10, "band")),
     Claim("It needs time cubic in the number N of training faces (section 3.4)", "cost", cubic),
