@@ -2,13 +2,14 @@ PYTHON ?= python3
 # Optional extras to install too, such as: make results EXTRAS=test,deep. The lessons need none.
 EXTRAS ?= $(if $(filter lab,$(or $(MAKECMDGOALS),lab)),,test)
 VENV := .venv
+COURSE := course
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed-$(EXTRAS)
 
 .PHONY: lab test notebooks bench results weights setup
 
 lab: setup
-	$(BIN)/fhlib lab course $(ARGS)
+	$(BIN)/fhlib lab $(COURSE) $(ARGS)
 
 test: setup
 	$(BIN)/python -m pytest $(ARGS)
@@ -32,5 +33,5 @@ setup: $(INSTALLED)
 $(INSTALLED): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fhlib needs Python 3.11 or newer: run make PYTHON=/path/to/python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable '.[$(EXTRAS)]'
+	$(BIN)/python -m pip install --quiet --editable '.$(if $(EXTRAS),[$(EXTRAS)])'
 	touch $@
