@@ -1,5 +1,6 @@
 """N2SOPR against the literal algorithm and the first release, its variants, and other sizes."""
 
+import itertools
 import os
 import subprocess
 import sys
@@ -53,21 +54,23 @@ def against_literal(name: str, task: fhlib.Task) -> tuple[str, ...]:
 
 
 def against_release(tasks: dict[str, fhlib.Task], scratch: Path) -> Iterator[tuple[str, ...]]:
-    """Ten faces, in five alternating processes for each version. Medians."""
+    """Ten faces, in three alternating processes for each version. Medians."""
     folders = first_release(scratch / "release"), Path(fhlib.__file__).parents[1]
     files = scratch / "faces.npz", scratch / "timed.npz"
 
-    def timed(folder: Path) -> list[np.ndarray]:
-        subprocess.run([sys.executable, "-c", TIMING, *files], cwd=folder, check=True)
+    def timed(folder: Path, threads: int) -> list[np.ndarray]:
+        env = {**os.environ, "OMP_NUM_THREADS": str(threads)}
+        subprocess.run([sys.executable, "-c", TIMING, *files], cwd=folder, env=env, check=True)
         return list(np.load(files[1]).values())
 
-    for name, task in tasks.items():
+    for (name, task), threads in itertools.product(tasks.items(), sorted({1, thread_count()})):
         np.savez(files[0], task.train_lr, task.train_hr, task.test_lr[:10])
-        runs = [[timed(folder) for folder in folders] for _ in range(5)]
+        runs = [[timed(folder, threads) for folder in folders] for _ in range(3)]
         old, new = 1e3 * np.median([[times for times, _ in pair] for pair in runs], axis=0)
         apart = f"{255 * np.abs(runs[0][0][1] - runs[0][1][1]).max():.0e}"
         for how, before, now in zip(("one face a call", "ten a call"), old, new, strict=True):
-            yield f"{name}, {how}", f"{before:.1f}", f"{now:.1f}", f"{now / before:.2f}", apart
+            figures = f"{before:.1f}", f"{now:.1f}", f"{now / before:.2f}", apart
+            yield f"{name}, {threads} thread(s), {how}", *figures
 
 
 def variants(task: fhlib.Task) -> Iterator[tuple[str, ...]]:

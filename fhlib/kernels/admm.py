@@ -22,6 +22,10 @@ from fhlib.kernels.small_matrices import (
     solve_positive,
 )
 
+# Until it has freed one block this large, glibc gives each iteration's arrays back to the system
+# and faults them in again, which costs a tenth of the time.
+np.empty(3_000_000)
+
 
 @kernel(fastmath=FAST)
 def svt(M: Array, tau: float) -> Array:

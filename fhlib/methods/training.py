@@ -35,8 +35,11 @@ def descend(loss: Callable[[], Tensor], optimisers: Sequence[Any], steps: int, n
         for optimiser in optimisers
     ]
     with torch.enable_grad():
-        for _ in progress(range(steps), description=f"Training {name}"):
-            loss().backward()
+        for step in progress(range(steps), description=f"Training {name}"):
+            value = loss()
+            if not value.isfinite():  # or weights of NaN would be saved over good ones
+                raise ArithmeticError(f"training {name} diverged at step {step}; try another seed")
+            value.backward()
             for optimiser, schedule in zip(optimisers, schedules, strict=True):
                 optimiser.step()
                 optimiser.zero_grad()

@@ -61,3 +61,12 @@ def test_a_layers_step_is_the_polar_factor_of_its_gradient(rng):
     for block in range(2):
         expected = polar(gradient[block].numpy().reshape(4, -1))[0]
         assert_allclose(step[block].numpy().reshape(4, -1), expected, atol=1e-4)
+
+
+@pytest.mark.slow
+def test_training_that_diverges_stops_and_says_so():
+    pytest.importorskip("torch")
+    face = np.random.default_rng(0).random((8, 8))
+    ruined = network.Example(face, (2, 2), np.full((8, 8), np.nan))
+    with pytest.raises(ArithmeticError, match="diverged at step 0"):
+        network.train(lambda random: ruined, cell=4, channels=4, blocks=1, steps=3, seed=0)
