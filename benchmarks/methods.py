@@ -51,7 +51,8 @@ def measure(name: str, cases: list[Case]) -> list[tuple[float, float, float] | N
             results.append(None)
             continue
         for key in {"patch_size", "overlap"} & settings.keys():
-            model.set_params(**{key: settings[key] + case.patch_growth})
+            if settings[key] is not None:  # such an overlap follows the patch size
+                model.set_params(**{key: settings[key] + case.patch_growth})
         hr, test = training_and_test(case.n_train, case.n_test, case.shape)
         lr, probes = case.degradation(hr), case.degradation(test)
         start = time.perf_counter()
