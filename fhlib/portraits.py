@@ -40,8 +40,6 @@ from fhlib.methods.beyond.restorer import (
 from fhlib.methods.registry import METHODS
 
 DEFAULT_METHOD = "auto"
-#: The names of the methods that a photo may be restored with.
-PHOTO_METHODS = (DEFAULT_METHOD, *METHODS)
 SHARP = 1.6  # the least `sharpness` of a sharp face
 MODELS_KEPT = 3
 MOVED = 0.01  # a result that degrades to within this of its input has kept its pose

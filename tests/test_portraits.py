@@ -8,7 +8,7 @@ from fhlib.damage import JPEG, Blur, Noise, spoil
 from fhlib.datasets.faceset import FaceSet, in_pixels
 from fhlib.imaging.reading import to_grey
 from fhlib.methods.beyond.restorer import UNSEEN, resized, shipped_restorer
-from fhlib.portraits import PHOTO_METHODS
+from fhlib.portraits import DEFAULT_METHOD
 
 POINTS = np.array([[20.5, 20], [58.5, 20], [39.5, 61]])
 SKIN = np.array([0.9, 0.7, 0.6])
@@ -84,7 +84,7 @@ def test_the_default_is_the_network_unless_other_faces_or_a_method_are_given(orl
     def model(*arguments, **options):
         return fhlib.Studio(*arguments, **options).hallucinate(pose.test_lr[0], None).model
 
-    assert model() is model(PHOTO_METHODS[0], orl) is shipped_restorer()
+    assert model() is model(DEFAULT_METHOD, orl) is shipped_restorer()
     assert isinstance(model(faces=others), fhlib.DetailRegression)
     assert isinstance(model("detail-regression"), fhlib.DetailRegression)
     with pytest.raises(ValueError, match="choose from 'auto', 'bicubic'"):
